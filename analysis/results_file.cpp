@@ -152,9 +152,10 @@ Results read_root(const H5::Group& root) {
   }
   for (const std::string& name : read_attribute<std::string>(root, "metrics")) {
     const H5::DataSet array = root.openDataSet(name);
+    const Series series{
+        name, fmt::to_string(fmt::join(read_attribute<std::string>(array, "long_name"), " "))};
     results.metrics.push_back(
-        {{name, fmt::to_string(fmt::join(read_attribute<std::string>(array, "long_name"), " "))},
-         read_array<double>(array, results.cells() * results.checkpoints)});
+        {series, read_array<double>(array, results.cells() * results.checkpoints)});
   }
   for (const auto code : read_array<std::int8_t>(root.openDataSet("status"), results.cells())) {
     if (code < 0 || code >= std::ssize(status_names))

@@ -80,7 +80,7 @@ bool worth_showing(const Results& results, const Results::Metric& metric) {
   if (queries == nullptr) return true;
   if (metric.series.name == "cost")
     return !std::ranges::equal(metric.values, queries->values, same);
-  return metric.series.name != "time" ||
+  return (metric.series.name != "time" && metric.series.name != "label_error") ||
          !std::ranges::all_of(metric.values, [&](double time) { return same(time, 0); });
 }
 

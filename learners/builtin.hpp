@@ -6,6 +6,7 @@ namespace askbench {
 
 // Each of these is defined in the file that defines what it registers.
 void add_oful(Registry& registry);
+void add_sliding_window(Registry& registry);
 void add_gloc(Registry& registry);
 void add_exploring_learners(Registry& registry);
 void add_phased_elimination(Registry& registry);
@@ -17,12 +18,14 @@ void add_nearest(Registry& registry);
 void add_ridge_monitors(Registry& registry);
 void add_anda(Registry& registry);
 void add_passive_learners(Registry& registry);
+void add_active_learning(Registry& registry);
 void add_online_greedy(Registry& registry);
 void add_plain_orderings(Registry& registry);
 
 /// Registers the built-in learners and the monitors that watch them.
 inline void add_builtin_learners(Registry& registry) {
   add_oful(registry);
+  add_sliding_window(registry);
   add_gloc(registry);
   add_exploring_learners(registry);
   add_phased_elimination(registry);
@@ -34,6 +37,7 @@ inline void add_builtin_learners(Registry& registry) {
   add_ridge_monitors(registry);
   add_anda(registry);
   add_passive_learners(registry);
+  add_active_learning(registry);
   add_online_greedy(registry);
   add_plain_orderings(registry);
 }

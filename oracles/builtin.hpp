@@ -8,8 +8,9 @@ namespace askbench {
 void add_linear(Registry& registry);
 void add_contextual(Registry& registry);
 void add_dataset_search(Registry& registry);
-void add_checkerboard(Registry& registry);
+void add_synthetic_shifts(Registry& registry);
 void add_dataset_shift(Registry& registry);
+void add_biased_shift(Registry& registry);
 void add_ad_placement(Registry& registry);
 void add_diagnosis(Registry& registry);
 void add_search_ranking(Registry& registry);
@@ -23,8 +24,9 @@ inline void add_builtin_oracles(Registry& registry) {
   add_linear(registry);
   add_contextual(registry);
   add_dataset_search(registry);
-  add_checkerboard(registry);
+  add_synthetic_shifts(registry);
   add_dataset_shift(registry);
+  add_biased_shift(registry);
   add_ad_placement(registry);
   add_diagnosis(registry);
   add_search_ranking(registry);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/text_table.hpp"
+#include "oracles/labelers/staff.hpp"
 #include "scenarios/settings.hpp"
 #include "sim/value_text.hpp"
 
@@ -29,7 +30,9 @@ void add_rows(std::span<const Parameter> parameters, const std::string& prefix, 
               Spelt& spelt) {
   for (const Parameter& parameter : parameters) {
     const std::string key = prefix + parameter.name;
-    rows.push_back({key, parameter.type.allowed, default_of(parameter), parameter.help});
+    rows.push_back(
+        {key, parameter.type.allowed, default_of(parameter),
+         parameter.help + (parameter.timing == Timing::changeable ? " (changeable)" : "")});
     const auto& fields = parameter.type.fields;
     if (!fields) continue;
     if (const auto [first, fresh] = spelt.try_emplace(fields->front().help, key); fresh) {
@@ -82,7 +85,7 @@ std::vector<std::string> facts(const Descriptor& descriptor) {
   }
   for (const Trait trait : descriptor.needs)
     lines.push_back(fmt::format("It needs {}.", name_of(trait)));
-  for (const auto& [name, help] : descriptor.series) {
+  for (const auto& [name, help, usual] : descriptor.series) {
     lines.push_back(fmt::format("It records `{}`: {}.", name, help));
   }
   return lines;
@@ -101,7 +104,8 @@ std::vector<const Component*> members(const Registry& registry, const Family& fa
 
 std::string markdown_series(const std::vector<Series>& series) {
   std::string text = "\n| Metric | Meaning |\n|---|---|\n";
-  for (const auto& [name, help] : series) text += fmt::format("| `{}` | {} |\n", name, help);
+  for (const auto& [name, help, usual] : series)
+    text += fmt::format("| `{}` | {}{} |\n", name, help, usual ? "" : " (not always recorded)");
   return text;
 }
 
@@ -153,7 +157,8 @@ std::string reference_page(const Registry& registry) {
       "\n## Every scenario\n" +
       markdown_parameters(scenario_parameters(), spelt);
   page += "\nEvery `[[learner]]` takes these keys besides its own.\n" +
-          markdown_parameters(learner_parameters(), spelt) + markdown_series(engine_series());
+          markdown_parameters(learner_parameters(), spelt) + markdown_series(engine_series()) +
+          "\nLabelers record these too.\n" + markdown_series(Staff::all_series());
   for (const Family& family : families()) {
     page += fmt::format("\n## The {} family\n{}", family.name, markdown_series(family.metrics));
     for (const Component* each : members(registry, family)) {

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "sim/error.hpp"
 #include "sim/inputs.hpp"
@@ -101,6 +102,18 @@ Value& learner_at(Value& scenario, std::string_view& rest, const Value& blamed) 
   return *found;
 }
 
+/// A table's entry by its key, or a list's by its place.
+Value& child(Value& parent, std::string_view key, const Value& blamed) {
+  if (parent.is<Value::Table>()) return parent.entry(key);
+  std::size_t place = 0;
+  if (!parent.is<Value::List>() || std::from_chars(key.begin(), key.end(), place).ptr != key.end())
+    blamed.refuse(fmt::format("{} is not a table", parent.origin().key));
+  if (place >= parent.list().size())
+    blamed.refuse(fmt::format("{} has {} entries, counted from 0", parent.origin().key,
+                              parent.list().size()));
+  return parent.list()[place];
+}
+
 }  // namespace
 
 Value parse_toml(std::string_view text, const Document& document) {
@@ -139,11 +152,10 @@ Value& entry_at(Value& scenario, std::string_view key, const Value& blamed) {
   }
   while (true) {
     if (!at->given()) *at = Value(Value::Table{}).from(blamed.origin());
-    if (!at->is<Value::Table>()) blamed.refuse(fmt::format("{} is not a table", at->origin().key));
     // The keys of a sweep hold dots themselves.
     const std::size_t dot =
         key.starts_with("sweep.") && at != &scenario ? std::string_view::npos : rest.find('.');
-    at = &at->entry(rest.substr(0, dot));
+    at = &child(*at, rest.substr(0, dot), blamed);
     if (dot == std::string_view::npos) return *at;
     rest.remove_prefix(dot + 1);
   }

@@ -17,16 +17,28 @@ void for_each_path(Value& value, const std::function<void(Value&)>& visit) {
   }
 }
 
+Value unnamed(const Entrant& entrant) {
+  Value learner = entrant.parameters;
+  learner.entry("name") = Value{};
+  if (entrant.matched) learner.entry("match") = unnamed(*entrant.matched);
+  return learner;
+}
+
 }  // namespace
 
 std::string identity_of(const Scenario& scenario, const Point& point, const Entrant& entrant) {
-  Value learner = entrant.parameters;
-  learner.entry("name") = Value{};
-  Value causes = Value::List{
-      std::string(build_hash()),  std::string(vector_target()), scenario.seed,
-      point.rules.horizon,        point.rules.steps.size(),     point.settings["oracle"],
-      point.settings["labelers"], point.settings["budget"],     point.settings["reference"],
-      std::move(learner)};
+  Value learner = unnamed(entrant);
+  Value causes = Value::List{std::string(build_hash()),
+                             std::string(vector_target()),
+                             scenario.seed,
+                             point.rules.horizon,
+                             point.rules.steps.size(),
+                             point.settings["oracle"],
+                             point.settings["labelers"],
+                             point.settings["budget"],
+                             point.settings["reference"],
+                             point.settings["change"],
+                             std::move(learner)};
   for_each_path(causes, [&](Value& path) { path = scenario.inputs->fingerprint_of(path); });
   return fingerprint(to_json(causes));
 }

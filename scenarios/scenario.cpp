@@ -7,7 +7,9 @@
 #include "learners/builtin.hpp"
 #include "oracles/builtin.hpp"
 #include "oracles/labelers/labeler_pool.hpp"
+#include "scenarios/changes.hpp"
 #include "scenarios/document.hpp"
+#include "scenarios/metric_choice.hpp"
 #include "scenarios/settings.hpp"
 #include "scenarios/sweep.hpp"
 #include "sim/value_text.hpp"
@@ -25,93 +27,115 @@ std::vector<Entrant> entrants_of(const Parameters& settings, const Family& famil
     }
     entrants.push_back(std::move(entrant));
   }
+  for (Entrant& entrant : entrants) {
+    if (const Value& match = entrant.parameters["match"]; match.given()) {
+      entrant.matched = std::make_shared<Entrant>(
+          *std::ranges::find(entrants, match.text(),
+                             [](const Entrant& each) { return each.parameters["name"].text(); }));
+    }
+  }
   return entrants;
 }
 
-/// Everything that these components can record.
-std::vector<Series> offered_series(const Component& oracle, const Outline& outline,
-                                   std::span<const Entrant> entrants) {
-  std::vector<Series> offered;
-  const auto offer = [&](const std::vector<Series>& more) {
-    for (const Series& series : more) {
-      if (std::ranges::count(offered, series.name, &Series::name) == 0) offered.push_back(series);
-    }
-  };
-  offer(family_of(oracle).metrics);
-  offer(oracle.descriptor.series);
-  offer(outline.series);
-  offer(engine_series());
-  for (const Entrant& entrant : entrants) {
-    offer(entrant.learner->descriptor.series);
+/// Everything that can be recorded at a point.
+std::vector<Series> offered_series(const Component& oracle, const Point& point) {
+  std::vector<Series> offered = family_of(oracle).metrics;
+  std::erase_if(offered, [&](const Series& series) {
+    return std::ranges::count(point.outline.omitted, series.name) > 0;
+  });
+  const bool changes = !point.settings["change"].list().empty();
+  for (Series& series : offered)
+    series.usual = series.usual || (changes && series.name == "static_regret");
+  offer_series(offered, oracle.descriptor.series);
+  offer_series(offered, point.outline.series);
+  offer_series(offered, engine_series());
+  if (point.staff) offer_series(offered, point.staff->series());
+  for (const Entrant& entrant : point.entrants) {
+    offer_series(offered, entrant.learner->descriptor.series);
     for (const Component* monitor : entrant.monitors) {
       const MonitorSeries names(monitor->descriptor.name);
-      offer({{names.ratio, "worst ratio so far. " + monitor->descriptor.summary},
-             {names.step, "the step at which that ratio was seen"}});
+      offer_series(offered, std::vector<Series>{
+                                {names.ratio, "worst ratio so far. " + monitor->descriptor.summary},
+                                {names.step, "the step at which that ratio was seen"}});
+      offer_series(offered, monitor->descriptor.series);
     }
   }
   return offered;
 }
 
-std::vector<Series> chosen_series(std::vector<Series> offered, const Value& metrics) {
-  if (!metrics.given()) return offered;
-  if (metrics.list().empty()) metrics.expected("at least one metric");
-  std::vector<std::string> known;
-  std::ranges::transform(offered, std::back_inserter(known), &Series::name);
-  for (const Value& name : metrics.list()) {
-    if (std::ranges::count(known, name.text()) == 0)
-      refuse_unknown(name, "metric", name.text(), known);
-  }
-  std::erase_if(offered, [&](const Series& series) {
-    return std::ranges::count(metrics.list(), series.name, &Value::text) == 0;
-  });
-  return offered;
-}
-
-Rules rules_of(const Parameters& settings, const Outline& outline, std::vector<Series> series) {
+/// All but the series, which are chosen for all points at once.
+Rules rules_of(const Point& point) {
+  const Parameters& settings = point.settings;
+  const Outline& outline = point.outline;
   Rules rules;
   const Value& horizon = settings["horizon"];
   if (!horizon.given() && !outline.horizon) horizon.expected("the number of rounds, from 1");
   rules.horizon = horizon.given() ? horizon.count() : outline.horizon.value_or(0);
+  if (outline.offers(Trait::stream) && rules.horizon > outline.items)
+    horizon.expected(fmt::format(
+        "at most {}, the length of the stream; `budget.queries` limits its labels", outline.items));
   const Parameters& budget = settings["budget"];
+  if (budget["queries"].given()) rules.budget.queries = budget["queries"].count();
   if (budget["cost"].given()) rules.budget.cost = budget["cost"].real();
   if (budget["time"].given()) rules.budget.time = budget["time"].real();
-  rules.labelers = [labelers = settings["labelers"]](const Streams& /*streams*/) {
-    return labeler_pool(labelers);
-  };
+  if (const Staff* staff = point.staff.get()) {
+    rules.pacing = staff->pacing;
+    std::tie(rules.affordable, rules.may_be_cut) = staff->affordable(rules.budget, rules.horizon);
+    rules.labelers = [staff, cost = rules.budget.cost](Clock& clock, const Streams& streams) {
+      return labeler_pool(*staff, cost, clock, streams);
+    };
+  } else {
+    rules.affordable = static_cast<std::size_t>(
+        std::min(static_cast<double>(rules.horizon), Budget::padded(rules.budget.cost)));
+  }
   rules.steps = spaced_steps(rules.horizon, settings["record"].count());
-  rules.series = std::move(series);
+  for (const Value& detail : settings["store"].list()) {
+    if (std::ranges::count(rules.details, detail.text()) > 0) continue;
+    rules.details.push_back(detail.text());
+    if (detail.text() == "predictions") rules.details.emplace_back("test_rows");
+  }
   return rules;
 }
 
 void check_fit(const Entrant& entrant, const Outline& outline) {
   const Descriptor& learner = entrant.learner->descriptor;
   for (const Trait need : learner.needs) {
-    if (std::ranges::count(outline.traits, need) > 0) continue;
+    if (outline.offers(need)) continue;
     entrant.parameters["type"].refuse(fmt::format(
         "\"{}\" needs {}, which this oracle does not offer", learner.name, name_of(need)));
   }
   if (learner.check) learner.check(entrant.parameters, outline);
 }
 
-Point prepare_point(Parameters settings, const Registry& registry, const Inputs& inputs) {
-  const Component& oracle = registry.find(Role::oracle, "", settings["oracle"]["type"]);
+Point prepare_point(Parameters settings, const Component& oracle, const Registry& registry,
+                    const Inputs& inputs) {
   const Family& family = family_of(oracle);
-  std::vector<Entrant> entrants = entrants_of(settings, family, registry);
-  auto environment = family.prepare(oracle, settings["oracle"], inputs);
-  Outline outline = environment->outline();
-  auto series = chosen_series(offered_series(oracle, outline, entrants), settings["metrics"]);
-  const bool regret = std::ranges::count(series, "regret", &Series::name) > 0;
-  for (const Entrant& entrant : entrants) check_fit(entrant, outline);
-  if (regret && settings["reference"].given()) {
-    const Component& reference = registry.find(Role::learner, family.name, settings["reference"]);
-    if (const auto& check = reference.descriptor.check) {
-      check(Value::Table{{"type", settings["reference"]}}, outline);
-    }
-    for (Entrant& entrant : entrants) entrant.reference = &reference;
-  }
-  Rules rules = rules_of(settings, outline, std::move(series));
-  return {std::move(settings), std::move(environment), std::move(outline), std::move(rules),
-          std::move(entrants)};
+  Point point;
+  point.entrants = entrants_of(settings, family, registry);
+  point.environment =
+      family.prepare(oracle, settings["oracle"], changes_of(settings, oracle), inputs);
+  point.outline = point.environment->outline();
+  for (const Entrant& entrant : point.entrants) check_fit(entrant, point.outline);
+  if (settings["labelers"].given())
+    point.staff = std::make_shared<Staff>(settings["labelers"], point.outline, inputs);
+  point.settings = std::move(settings);
+  point.rules = rules_of(point);
+  return point;
+}
+
+/// The hindsight reference is solved for only if a regret is recorded.
+void record_series(Point& point, const std::vector<Series>& series, const Family& family,
+                   const Registry& registry) {
+  point.rules.series = series;
+  const Value& name = point.settings["reference"];
+  if (!name.given() || std::ranges::none_of(series, [](const Series& each) {
+        return each.name.ends_with("regret");
+      }))
+    return;
+  const Component& reference = registry.find(Role::learner, family.name, name);
+  if (const auto& check = reference.descriptor.check)
+    check(Value::Table{{"type", name}}, point.outline);
+  for (Entrant& entrant : point.entrants) entrant.reference = &reference;
 }
 
 void check_size(const Scenario& scenario, std::size_t points) {
@@ -148,7 +172,8 @@ Scenario prepare_scenario(const Value& written, const Registry& registry) {
   scenario.name = whole["name"].text();
   scenario.seed = whole["seed"].count();
   scenario.trials = whole["trials"].count();
-  scenario.family = &family_of(registry.find(Role::oracle, "", whole["oracle"]["type"]));
+  const Component& oracle = registry.find(Role::oracle, "", whole["oracle"]["type"]);
+  scenario.family = &family_of(oracle);
   for (const Value& learner : whole["learner"].list())
     scenario.learners.push_back(learner["name"].text());
   if (const Value* sweep = written.find("sweep")) whole.entry("sweep") = *sweep;
@@ -157,15 +182,14 @@ Scenario prepare_scenario(const Value& written, const Registry& registry) {
     SweptKey& swept = scenario.sweep.emplace_back(SweptKey{key, {}});
     for (Parameters& point : points) swept.values.push_back(entry_at(point, key, values));
   }
+  std::vector<std::vector<Series>> offers;
   for (Parameters& point : points) {
-    scenario.points.push_back(prepare_point(std::move(point), registry, *scenario.inputs));
-    if (!std::ranges::equal(scenario.points.back().rules.series, scenario.series(), {},
-                            &Series::name, &Series::name)) {
-      whole["sweep"].refuse(
-          "its points offer different metrics; choose some that all have with `metrics`");
-    }
-    check_size(scenario, points.size());
+    scenario.points.push_back(prepare_point(std::move(point), oracle, registry, *scenario.inputs));
+    offers.push_back(offered_series(oracle, scenario.points.back()));
   }
+  const std::vector<Series> series = chosen_series(offers, whole);
+  for (Point& point : scenario.points) record_series(point, series, *scenario.family, registry);
+  check_size(scenario, points.size());
   return scenario;
 }
 

@@ -11,11 +11,14 @@
 
 namespace askbench {
 
+struct Staff;
+
 /// One point of a sweep, ready to be played.
 struct Point {
   Parameters settings;  ///< The whole scenario as it stands here, with its defaults filled in.
   std::unique_ptr<Environment> environment;
   Outline outline;
+  std::shared_ptr<const Staff> staff;  ///< Null without `[labelers]`.
   Rules rules;
   std::vector<Entrant> entrants;
 };

@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <set>
 
-#include "oracles/labelers/labeler_pool.hpp"
+#include "oracles/labelers/staff.hpp"
+#include "scenarios/changes.hpp"
 #include "sim/world.hpp"
 
 namespace askbench {
 namespace {
 
 using namespace types;
+
+constexpr std::size_t most_changes = 100;
 
 Parameter type_parameter() {
   return {"type", text(), required, "its name, as `askbench list` has it"};
@@ -50,6 +53,18 @@ Parameters resolve_learner(const Value& table, const Component& oracle, const Re
   return learner;
 }
 
+void check_matches(const Value& learners) {
+  std::vector<std::string> unmatched;
+  for (const Value& learner : learners.list()) {
+    if (!learner["match"].given()) unmatched.push_back(learner["name"].text());
+  }
+  for (const Value& learner : learners.list()) {
+    if (const Value& match = learner["match"];
+        match.given() && std::ranges::count(unmatched, match.text()) == 0)
+      refuse_unknown(match, "learner with a budget of its own", match.text(), unmatched);
+  }
+}
+
 void resolve_reference(Value& reference, const Family& family, const Registry& registry) {
   if (family.reference.empty()) {
     if (reference.given()) reference.refuse(fmt::format("the {} family takes none", family.name));
@@ -72,20 +87,29 @@ void resolve_reference(Value& reference, const Family& family, const Registry& r
 std::vector<Parameter> scenario_parameters() {
   Type learners = list_of(open_table());
   learners.allowed = "one or more [[learner]] tables";
+  Type changes = list_of(open_table());
+  changes.allowed = "[[change]] tables";
+  changes.fields = std::make_shared<std::vector<Parameter>>(change_parameters());
   return {
       {"name", text(), unset(), "the title of the results; by default the file's name"},
       {"seed", whole(0), 0, "with the trial's number, decides every random draw"},
       {"trials", whole(1, 100'000'000), 1, "independent repetitions"},
       {"horizon", whole(1, 1'000'000'000'000), unset(),
-       "the most queries in a trial; in adaptation, by default the whole target"},
+       "the most queries in a trial, or points of a stream; in adaptation, by default the whole "
+       "target"},
       {"record", whole(1, 10'000'000), 50, "how many evenly spaced steps are recorded"},
-      {"metrics", list_of(text()), unset(), "record only these"},
+      {"metrics", list_of(text()), unset(), "record only these; a final * stands for any ending"},
+      {"store", list_of(one_of({"queried", "predictions"})), Value::List{},
+       "also keep each trial's queried rows, or its final predictions"},
       {"reference", text(), unset(), "in cover, the hindsight reference for regret"},
       {"oracle", open_table(), required, "its `type` and parameters"},
       {"learner", learners, required, "each with its `type` and parameters"},
-      {"labelers", table_of(labeler_parameters()), Value::Table{}, "who answers the queries"},
+      {"labelers", table_of(Staff::parameters()), unset(), "who answers the queries"},
+      {"change", changes, Value::List{},
+       "each says when, and gives new values to the oracle's changeable parameters"},
       {"budget",
-       table_of({{"cost", real_from(0), unset(), "no query is issued that would cost more in all"},
+       table_of({{"queries", whole(0), unset(), "no more are issued"},
+                 {"cost", real_from(0), unset(), "no query is issued that would cost more in all"},
                  {"time", real_from(0), unset(), "the trial stops then; later answers are lost"}}),
        Value::Table{}, "limits besides the horizon"},
       {"sweep", open_table(), Value::Table{},
@@ -95,7 +119,9 @@ std::vector<Parameter> scenario_parameters() {
 std::vector<Parameter> learner_parameters() {
   return {type_parameter(),
           {"name", text(), unset(), "its name in the results; by default its type"},
-          {"monitors", list_of(text()), Value::List{}, "monitors that watch it"}};
+          {"monitors", list_of(text()), Value::List{}, "monitors that watch it"},
+          {"match", text(), unset(),
+           "in each trial, its budget is the number of queries that this other learner issues"}};
 }
 
 Parameters resolve_scenario(const Value& written, const Registry& registry) {
@@ -111,6 +137,15 @@ Parameters resolve_scenario(const Value& written, const Registry& registry) {
       name.refuse(
           fmt::format("two learners are named \"{}\"; give each its own `name`", name.text()));
     }
+  }
+  check_matches(learners);
+  Value& changes = scenario.entry("change");
+  if (changes.list().size() > most_changes)
+    changes.refuse(fmt::format("there may be {}; `every` makes one recur", most_changes));
+  for (Value& change : changes.list()) change = resolve_change(change, oracle);
+  for (const Value& detail : scenario["store"].list()) {
+    if (std::ranges::count(family_of(oracle).details, detail.text()) == 0)
+      detail.refuse(fmt::format("the {} family has no \"{}\"", oracle.family, detail.text()));
   }
   resolve_reference(scenario.entry("reference"), family_of(oracle), registry);
   if (!scenario["name"].given()) {

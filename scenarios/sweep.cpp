@@ -15,7 +15,7 @@ bool sweepable(std::string_view key) {
     return !key.ends_with(".type") && !key.ends_with(".name") && !key.ends_with(".monitors");
   }
   return key == "horizon" || key.starts_with("labelers.") || key.starts_with("budget.") ||
-         (key.starts_with("oracle.") && key != "oracle.type");
+         key.starts_with("change.") || (key.starts_with("oracle.") && key != "oracle.type");
 }
 
 std::size_t count_points(const Value& sweep) {
@@ -25,7 +25,7 @@ std::size_t count_points(const Value& sweep) {
     if (!sweepable(key)) {
       values.refuse(
           "cannot be swept; allowed: horizon, and the parameters under oracle., "
-          "learner.NAME., labelers. and budget.");
+          "learner.NAME., labelers., change.N. and budget.");
     }
     if (std::ranges::count(sweep.table(), entry.first, &Value::Table::value_type::first) > 1) {
       values.refuse("swept twice");

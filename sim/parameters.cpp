@@ -105,6 +105,19 @@ Parameters resolve(const Value& table, std::span<const Parameter> declared) {
   return std::move(resolved.from(table.origin()));
 }
 
+std::vector<Parameter> overrides(std::vector<Parameter> declared) {
+  for (Parameter& parameter : declared) parameter.fallback = types::unset();
+  return declared;
+}
+
+Parameters overridden(Parameters table, const Parameters& changes) {
+  for (auto& [key, entry] : table.table()) {
+    if (const Value* change = changes.find(key); change != nullptr && change->given())
+      entry = *change;
+  }
+  return table;
+}
+
 namespace types {
 
 Type flag() { return {"true or false", only<bool>}; }

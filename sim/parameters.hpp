@@ -24,12 +24,20 @@ struct Type {
   std::shared_ptr<const std::vector<Parameter>> fields{};  ///< A table's, for the reference.
 };
 
+/// What a `[[change]]` does with an oracle's parameter.
+enum class Timing : std::uint8_t {
+  fixed,       ///< It shapes the set-up, which learners are shown once.
+  changeable,  ///< It may be changed.
+  opening,     ///< It concerns only the first round, and is unset in the later phases.
+};
+
 /// The one declaration of a setting. It drives parsing, validation, `list` and provenance.
 struct Parameter {
   std::string name;
   Type type;
   std::optional<Value> fallback;  ///< The default, `types::required` or `types::unset()`.
   std::string help;
+  Timing timing = Timing::fixed;
 };
 
 /// A table in which every declared parameter has a checked, canonical entry.
@@ -37,6 +45,13 @@ using Parameters = Value;
 
 /// Checks a table against its declarations and fills in the defaults.
 Parameters resolve(const Value& table, std::span<const Parameter> declared);
+
+/// The same declarations, with no default and none required: those of a table that overrides
+/// another.
+std::vector<Parameter> overrides(std::vector<Parameter> declared);
+
+/// A resolved table, with each entry replaced that `changes` gives.
+Parameters overridden(Parameters table, const Parameters& changes);
 
 /// Refuses a name that is not among `known`, suggesting the closest.
 [[noreturn]] void refuse_unknown(const Value& where, std::string_view what, std::string_view name,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/random/exponential_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/uniform_01.hpp>
 #include <boost/random/uniform_int_distribution.hpp>
@@ -21,6 +22,9 @@ class Random {
   Random() = default;
   Random(std::uint64_t seed, std::uint64_t trial, std::string_view role);
 
+  /// A stream of its own for each pair of numbers, whatever has been drawn from this one.
+  Random fork(std::uint64_t first, std::uint64_t second) const;
+
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return ~result_type{0}; }
   result_type operator()() {
@@ -31,13 +35,15 @@ class Random {
   /// Uniform on [0, 1).
   double uniform() { return boost::random::uniform_01<double>{}(*this); }
   double normal() { return boost::random::normal_distribution<double>{}(*this); }
+  /// With mean 1.
+  double exponential() { return boost::random::exponential_distribution<double>{}(*this); }
   /// Uniform on 0 ... count - 1.
   std::size_t below(std::size_t count) {
     return boost::random::uniform_int_distribution<std::size_t>{0, count - 1}(*this);
   }
 
-  /// An index drawn in proportion to the weights, whose sum is `total`.
-  std::size_t weighted(std::span<const double> weights, double total);
+  /// An index drawn in proportion to the chances, whose sum is 1.
+  std::size_t weighted(std::span<const double> chances);
 
   /// Moves a uniform sample of `count` items, in random order, to the front.
   template <class T>
@@ -55,6 +61,7 @@ class Random {
 
   std::array<std::uint64_t, 2> key_{};
   std::uint64_t trial_ = 0;
+  std::array<std::uint64_t, 2> branch_{};
   std::uint64_t blocks_ = 0;
   std::array<result_type, 4> block_{};
   std::size_t used_ = block_.size();

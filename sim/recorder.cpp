@@ -13,10 +13,18 @@ std::vector<std::size_t> spaced_steps(std::size_t horizon, std::size_t count) {
   return steps;
 }
 
-Recorder::Recorder(std::span<const Series> series, std::size_t checkpoints)
+Recorder::Recorder(std::span<const Series> series, std::size_t checkpoints,
+                   std::span<const std::string> details)
     : series_(series),
       checkpoints_(checkpoints),
-      values_(series.size() * checkpoints, std::numeric_limits<double>::quiet_NaN()) {}
+      values_(series.size() * checkpoints, std::numeric_limits<double>::quiet_NaN()) {
+  for (const std::string& name : details) details_.try_emplace(name);
+}
+
+void Recorder::keep(std::string_view detail, double value) {
+  if (const auto found = details_.find(detail); found != details_.end())
+    found->second.push_back(value);
+}
 
 std::size_t Recorder::index_of(std::string_view name) const {
   return static_cast<std::size_t>(std::ranges::find(series_, name, &Series::name) -

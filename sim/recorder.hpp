@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,7 +13,11 @@ namespace askbench {
 struct Series {
   std::string name;
   std::string help;
+  bool usual = true;  ///< Whether it is recorded without being asked for.
 };
+
+/// Lists of any length that a trial leaves, such as the items queried, by name.
+using Details = std::map<std::string, std::vector<double>, std::less<>>;
 
 /// `count` evenly spaced steps that end at `horizon`, or every step if there are fewer.
 std::vector<std::size_t> spaced_steps(std::size_t horizon, std::size_t count);
@@ -20,7 +25,10 @@ std::vector<std::size_t> spaced_steps(std::size_t horizon, std::size_t count);
 /// The recorded series of one learner in one trial. What is never set stays NaN.
 class Recorder {
  public:
-  Recorder(std::span<const Series> series, std::size_t checkpoints);
+  Recorder(std::span<const Series> series, std::size_t checkpoints,
+           std::span<const std::string> details = {});
+
+  std::span<const Series> series() const { return series_; }
 
   /// Whether the scenario records this series, for those that are costly to evaluate.
   bool wants(std::string_view name) const { return index_of(name) < series_.size(); }
@@ -28,6 +36,11 @@ class Recorder {
   void set(std::string_view name, double value) { set_at(checkpoint_, name, value); }
   /// Sets a series at an earlier checkpoint, once hindsight has told its value.
   void set_at(std::size_t checkpoint, std::string_view name, double value);
+
+  bool keeps(std::string_view detail) const { return details_.contains(detail); }
+  /// Adds a value to a detail. One that the scenario does not keep is dropped.
+  void keep(std::string_view detail, double value);
+  Details take_details() { return std::move(details_); }
 
   void next_checkpoint() { ++checkpoint_; }
   std::size_t checkpoint() const { return checkpoint_; }
@@ -42,6 +55,7 @@ class Recorder {
   std::size_t checkpoints_;
   std::size_t checkpoint_ = 0;
   std::vector<double> values_;
+  Details details_;
 };
 
 }  // namespace askbench

@@ -19,8 +19,11 @@ std::string_view name_of(Trait trait) {
                              "a pool without repeats",
                              "the same items in every round",
                              "feature marks",
+                             "the whole target from the start",
+                             "a stream",
                              "rounds that do not depend on the learner's moves",
-                             "full information"};
+                             "full information",
+                             "a boundary between classes"};
   return names.at(static_cast<std::size_t>(trait));
 }
 

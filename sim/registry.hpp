@@ -47,7 +47,7 @@ template <class P>
 using LearnerFactory = std::function<std::unique_ptr<typename P::Learner>(const Briefing<P>&)>;
 
 template <class P>
-using MonitorFactory = std::function<std::unique_ptr<Monitor<P>>()>;
+using MonitorFactory = std::function<std::unique_ptr<Monitor<P>>(const Briefing<P>&)>;
 
 template <class P>
 struct OracleFactory {
@@ -97,7 +97,8 @@ class Registry {
   template <class P, class M>
   void add_monitor(Descriptor descriptor) {
     add({std::move(descriptor), Role::monitor, P::name,
-         MonitorFactory<P>([] { return std::make_unique<M>(); })});
+         MonitorFactory<P>(
+             [](const Briefing<P>& briefing) { return std::make_unique<M>(briefing); })});
   }
 
   const std::deque<Component>& components() const { return components_; }

@@ -33,16 +33,21 @@ inline bool has_values(Status status) {
 struct Rules {
   std::size_t horizon = 0;
   Budget budget;
-  std::function<std::unique_ptr<Labelers>(const Streams&)> labelers;
-  std::vector<std::size_t> steps;  ///< The checkpoints, rising to the horizon.
-  std::vector<Series> series;      ///< What is recorded at each.
+  std::size_t affordable = 0;  ///< The most queries that the horizon, cost and time allow.
+  bool may_be_cut = false;     ///< Whether cost or time may run out sooner, by chance.
+  Pacing pacing;
+  /// Empty if the oracle answers for itself.
+  std::function<std::unique_ptr<Labelers>(Clock&, const Streams&)> labelers;
+  std::vector<std::size_t> steps;    ///< The checkpoints, rising to the horizon.
+  std::vector<Series> series;        ///< What is recorded at each.
+  std::vector<std::string> details;  ///< What is kept whole.
 };
 
 /// Those who follow a trial as it runs. Either may be empty.
 struct Audience {
-  /// Receives each event as a table with `time`, `event` and the event's own fields.
-  std::function<void(const Value&)> trace{};
-  /// Receives the number of steps made since it was last called, now and then.
+  Clock::Listener trace{};
+  /// Receives the number of steps made since it was last called, now and then. It may throw
+  /// `Interrupted`.
   std::function<void(std::size_t)> progress{};
 };
 
@@ -50,14 +55,19 @@ struct Audience {
 struct Outcome {
   Status status = Status::missing;
   std::vector<double> values{};  ///< As (series, checkpoint); empty if the trial failed.
+  Details details{};
   std::string failure{};
 };
 
 /// The series that the engine records in every family.
 inline std::vector<Series> engine_series() {
-  return {{"queries", "queries answered"},
+  return {{"queries", "queries answered or given up"},
           {"time", "simulated time"},
-          {"cost", "price of the queries issued"}};
+          {"cost", "price of the queries issued"},
+          {"label_error", "share of the answers that differ from the oracle's own"},
+          {"issued", "queries issued", false},
+          {"delivered", "answers that reached the learner", false},
+          {"lost", "queries given up; at the end, all that got no answer", false}};
 }
 
 /// The names of the two series that the engine keeps for a monitor.

@@ -33,13 +33,25 @@ std::string describe(const std::exception_ptr& failure) {
 }
 
 template <class P>
+using Oracles = typename Phases<P>::Oracles;
+
+template <class P>
+Oracles<P> copies(const OracleFactory<P>& factory, const Oracles<P>& oracles) {
+  Oracles<P> copied;
+  copied.reserve(oracles.size());
+  for (const auto& oracle : oracles) copied.push_back(factory.copy(*oracle));
+  return copied;
+}
+
+template <class P>
 class WorldOf final : public World {
  public:
-  WorldOf(const OracleFactory<P>& factory, const typename P::Oracle& undrawn, Streams streams)
-      : factory_(factory), streams_(streams) {
+  WorldOf(const OracleFactory<P>& factory, const Oracles<P>& undrawn,
+          std::span<const Change> changes, Streams streams)
+      : factory_(factory), changes_(changes), streams_(streams) {
     try {
-      oracle_ = factory.copy(undrawn);
-      oracle_->draw(streams);
+      oracles_ = copies(factory, undrawn);
+      for (const auto& oracle : oracles_) oracle->draw(streams);
     } catch (...) {
       failure_ = "the oracle failed: " + describe(std::current_exception());
     }
@@ -49,83 +61,138 @@ class WorldOf final : public World {
                const Audience& audience) const override {
     if (!failure_.empty()) return {.status = Status::failed, .failure = failure_};
     try {
-      const auto oracle = factory_.copy(*oracle_);
-      const auto labelers = rules.labelers(streams_);
-      const auto learner = learner_for(entrant, labelers->affordable(rules.budget, rules.horizon));
-      auto referee = referee_for(entrant);
-      std::vector<Watch<P>> watches;
-      watches.reserve(entrant.monitors.size());
-      for (const Component* monitor : entrant.monitors) {
-        watches.push_back(
-            {factory_of<MonitorFactory<P>>(*monitor)(), MonitorSeries(monitor->descriptor.name)});
-      }
-      return TrialLoop<P>({*oracle, *learner, referee, *labelers, watches}, rules, audience).run();
+      if (!entrant.matched) return play_as_ruled(entrant, rules, audience);
+      Rules matched = rules;
+      matched.budget.queries = queries_of(*entrant.matched, rules);
+      return play_as_ruled(entrant, matched, audience);
+    } catch (const Interrupted&) {
+      throw;
     } catch (...) {
       return {.status = Status::failed, .failure = describe(std::current_exception())};
     }
   }
 
  private:
+  const typename P::Setup& setup() const { return oracles_[0]->setup(); }
+  Phases<P> phases() const { return {copies(factory_, oracles_), changes_, streams_("change")}; }
+
+  /// How many queries a learner issues here. It plays again, with nothing else measured.
+  std::size_t queries_of(const Entrant& entrant, Rules rules) const {
+    rules.steps = {rules.horizon};
+    rules.series = {{"issued", ""}};
+    rules.details.clear();
+    const Outcome& outcome =
+        counts_.get(entrant.parameters["name"].text(), [&] { return play(entrant, rules, {}); });
+    if (outcome.status == Status::failed)
+      throw std::runtime_error("the learner that it matches failed: " + outcome.failure);
+    return static_cast<std::size_t>(outcome.values[0]);
+  }
+
+  Outcome play_as_ruled(const Entrant& entrant, const Rules& rules,
+                        const Audience& audience) const {
+    Phases<P> world = phases();
+    Clock clock(audience.trace);
+    const auto labelers = rules.labelers ? rules.labelers(clock, streams_) : nullptr;
+    const Briefing<P> briefing{.parameters = entrant.parameters,
+                               .setup = setup(),
+                               .horizon = std::min(rules.affordable, rules.budget.queries),
+                               .random = streams_("learner"),
+                               .rounds = rules.horizon,
+                               .may_be_cut = rules.may_be_cut};
+    const auto learner = learner_for(entrant, briefing);
+    auto referee = referee_for(entrant);
+    std::vector<Watch<P>> watches;
+    watches.reserve(entrant.monitors.size());
+    for (const Component* monitor : entrant.monitors) {
+      watches.push_back({factory_of<MonitorFactory<P>>(*monitor)(briefing),
+                         MonitorSeries(monitor->descriptor.name)});
+    }
+    return TrialLoop<P>(
+               {world, *learner, referee, labelers.get(), watches, clock, streams_("arrivals")},
+               rules, audience)
+        .run();
+  }
+
   std::unique_ptr<typename P::Learner> learner_for(const Entrant& entrant,
-                                                   std::size_t horizon) const {
+                                                   const Briefing<P>& briefing) const {
     if constexpr (HasReferences<P>) {
       if (entrant.learner->descriptor.has(Capability::clairvoyant)) {
-        return P::foresee(factory_of<typename P::Reference>(*entrant.learner),
-                          *factory_.copy(*oracle_), horizon);
+        Phases<P> future = phases();
+        return P::foresee(factory_of<typename P::Reference>(*entrant.learner), future,
+                          briefing.horizon);
       }
     }
-    return factory_of<LearnerFactory<P>>(*entrant.learner)(
-        {entrant.parameters, oracle_->setup(), horizon, streams_("learner")});
+    return factory_of<LearnerFactory<P>>(*entrant.learner)(briefing);
   }
 
   typename P::Referee referee_for(const Entrant& entrant) const {
     if constexpr (HasReferences<P>) {
       using Reference = typename P::Reference;
-      return {oracle_->setup(), entrant.reference == nullptr
-                                    ? Reference{}
-                                    : factory_of<Reference>(*entrant.reference)};
+      return {
+          setup(), oracles_.size(),
+          entrant.reference == nullptr ? Reference{} : factory_of<Reference>(*entrant.reference)};
     } else {
-      return typename P::Referee(oracle_->setup());
+      return {setup(), oracles_.size()};
     }
   }
 
   const OracleFactory<P>& factory_;
+  std::span<const Change> changes_;
   Streams streams_;
-  std::unique_ptr<typename P::Oracle> oracle_;
+  Oracles<P> oracles_;
   std::string failure_;
+  Cache counts_;
 };
 
 template <class P>
 class EnvironmentOf final : public Environment {
  public:
-  EnvironmentOf(const Component& oracle, const Parameters& parameters, const Inputs& inputs)
-      : factory_(factory_of<OracleFactory<P>>(oracle)),
-        oracle_(factory_.build(parameters, inputs)) {}
+  EnvironmentOf(const Component& oracle, const Parameters& parameters, std::vector<Change> changes,
+                const Inputs& inputs)
+      : factory_(factory_of<OracleFactory<P>>(oracle)), changes_(std::move(changes)) {
+    oracles_.push_back(factory_.build(parameters, inputs));
+    for (const Change& change : changes_) oracles_.push_back(factory_.build(change.oracle, inputs));
+  }
 
-  Outline outline() const override { return oracle_->outline(); }
+  /// It offers only what every phase does.
+  Outline outline() const override {
+    Outline outline = oracles_[0]->outline();
+    for (std::size_t i = 0; i < changes_.size(); ++i) {
+      std::vector<Trait> traits = oracles_[i + 1]->outline().traits;
+      // How many rounds fit before a time depends on the learner.
+      if (changes_[i].schedule.by_time) std::erase(traits, Trait::oblivious);
+      std::erase_if(outline.traits,
+                    [&](Trait trait) { return std::ranges::count(traits, trait) == 0; });
+    }
+    return outline;
+  }
+
   std::unique_ptr<World> draw(const Streams& streams) const override {
-    return std::make_unique<WorldOf<P>>(factory_, *oracle_, streams);
+    return std::make_unique<WorldOf<P>>(factory_, oracles_, changes_, streams);
   }
 
  private:
   const OracleFactory<P>& factory_;
-  std::unique_ptr<typename P::Oracle> oracle_;
+  std::vector<Change> changes_;
+  Oracles<P> oracles_;
 };
 
 template <class P>
-Family family(std::string_view reference = {}) {
-  return {P::name, P::metrics(), reference,
-          [](const Component& oracle, const Parameters& parameters,
+Family family(std::vector<std::string> details, std::string_view reference = {}) {
+  return {P::name, P::metrics(), std::move(details), reference,
+          [](const Component& oracle, const Parameters& parameters, std::vector<Change> changes,
              const Inputs& inputs) -> std::unique_ptr<Environment> {
-            return std::make_unique<EnvironmentOf<P>>(oracle, parameters, inputs);
+            return std::make_unique<EnvironmentOf<P>>(oracle, parameters, std::move(changes),
+                                                      inputs);
           }};
 }
 
 }  // namespace
 
 const std::vector<Family>& families() {
-  static const std::vector<Family> all{family<Search>(), family<Adaptation>(),
-                                       family<Cover>("offline-adaptive-residual")};
+  static const std::vector<Family> all{family<Search>({"queried"}),
+                                       family<Adaptation>({"queried", "predictions"}),
+                                       family<Cover>({}, "offline-adaptive-residual")};
   return all;
 }
 

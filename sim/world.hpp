@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/registry.hpp"
+#include "sim/schedule.hpp"
 #include "sim/trial.hpp"
 
 namespace askbench {
@@ -17,6 +18,8 @@ struct Entrant {
   Parameters parameters;
   std::vector<const Component*> monitors{};
   const Component* reference = nullptr;  ///< What its regret is measured against, if anything.
+  /// The learner whose number of queries in each trial is its budget, if any.
+  std::shared_ptr<const Entrant> matched{};
 };
 
 /// One trial's draw from an oracle. Every learner plays its own copy, so comparisons are paired.
@@ -49,10 +52,11 @@ class Environment {
 struct Family {
   std::string_view name;
   std::vector<Series> metrics;
+  std::vector<std::string> details;  ///< What `store` may name.
   /// The default hindsight reference, if its regret needs one.
   std::string_view reference;
   std::unique_ptr<Environment> (*prepare)(const Component& oracle, const Parameters& parameters,
-                                          const Inputs& inputs);
+                                          std::vector<Change> changes, const Inputs& inputs);
 };
 
 const std::vector<Family>& families();

@@ -1,19 +1,50 @@
-#include "learners/adaptation/knn_learner.hpp"
+#include <algorithm>
+
+#include "learners/adaptation/adapting_learner.hpp"
 #include "learners/builtin.hpp"
 
 namespace askbench {
 namespace {
 
-std::vector<Item> nothing(const Briefing<Adaptation>& /*briefing*/) { return {}; }
+std::vector<Item> nothing(const Briefing<Adaptation>& /*briefing*/, const Geometry& /*geometry*/) {
+  return {};
+}
+
+/// As many points as the budget allows: in random order, or spread at random over a stream.
+std::vector<Item> at_random(const Briefing<Adaptation>& briefing, const Geometry& geometry) {
+  const bool stream = briefing.setup.stream;
+  std::vector<Item> plan = first_items(stream ? briefing.rounds : geometry.target()->rows());
+  const std::size_t count = std::min(plan.size(), briefing.horizon);
+  Random(briefing.random).sample_to_front(std::span(plan), count);
+  plan.resize(count);
+  if (stream) std::ranges::sort(plan);
+  return plan;
+}
 
 }  // namespace
 
 void add_passive_learners(Registry& registry) {
-  registry.add_learner<Adaptation, KnnLearner>(
-      {.name = "source-only",
-       .summary = "Asks nothing, and predicts by the k nearest source points.",
-       .parameters = {KnnLearner::k()}},
-      &nothing);
+  const auto add = [&](Descriptor descriptor, Plan plan, SourceUse use,
+                       bool chooses_source = false) {
+    registry.add_learner<Adaptation, PlanningLearner>(
+        AdaptingLearner::described(std::move(descriptor), chooses_source), plan, use);
+  };
+  add({.name = "source-only", .summary = "Asks nothing, and predicts from the source."}, nothing,
+      SourceUse::keep);
+  add({.name = "importance-weighted",
+       .summary = "Asks nothing, and weighs each source point by how many target points have it "
+                  "among their k nearest.",
+       .source = "after Loog, MLSP 2012, and Kremer, Gieseke, Pedersen and Igel, 2015",
+       .needs = {Trait::whole_target}},
+      nothing, SourceUse::weigh);
+  add({.name = "target-only",
+       .summary = "Asks random target points, and predicts from those alone.",
+       .capabilities = {Capability::randomised}},
+      at_random, SourceUse::ignore);
+  add({.name = "source-and-target",
+       .summary = "Asks random target points, and predicts from those and the source.",
+       .capabilities = {Capability::randomised}},
+      at_random, SourceUse::keep, true);
 }
 
 }  // namespace askbench

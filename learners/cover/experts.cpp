@@ -25,9 +25,10 @@ Experts::Rule Experts::rule_named(const Value& name) {
   return static_cast<Rule>(std::ranges::find(names, name.text()) - names.begin());
 }
 
-Experts::Experts(std::size_t count, Rule rule, double rate)
+Experts::Experts(std::size_t count, Rule rule, double rate, double share)
     : rule_(rule),
       rate_(rate),
+      share_(share),
       regrets_(count),
       variations_(rule == Rule::second_order ? count : 0, 1) {
   weigh();
@@ -68,6 +69,13 @@ void Experts::weigh_exponentially() {
   std::iota(live_.begin(), live_.end(), 0);
   weights_.clear();
   for (const double regret : regrets_) weights_.push_back(std::exp(rate_ * (regret - top)));
+  if (share_ == 0 || rate_ == 0) return;
+  const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  for (std::size_t v = 0; v < weights_.size(); ++v) {
+    weights_[v] =
+        (1 - share_) * weights_[v] / total + share_ / static_cast<double>(weights_.size());
+    regrets_[v] = std::log(weights_[v]) / rate_;
+  }
 }
 
 /// Weighs only the experts with positive regret, or all alike if there is none.

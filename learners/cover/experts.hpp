@@ -30,8 +30,9 @@ class Experts {
   static Parameter parameter();
   static Rule rule_named(const Value& name);
 
-  /// Only `hedge` has a rate.
-  Experts(std::size_t count, Rule rule, double rate);
+  /// Only `hedge` has a rate. After each update it spreads a `share` of the weight evenly, and so
+  /// can follow a change of the best expert (Herbster and Warmuth, 1998).
+  Experts(std::size_t count, Rule rule, double rate, double share = 0);
 
   /// Takes in each expert's gain, which is 1 - its loss.
   void update(std::span<const double> gains);
@@ -50,6 +51,7 @@ class Experts {
 
   Rule rule_;
   double rate_;
+  double share_;
   std::vector<double> regrets_;
   std::vector<double> variations_;  ///< Only `second_order` keeps these.
   /// The experts whose weight is not 0, with their weights.

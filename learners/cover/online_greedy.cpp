@@ -62,6 +62,8 @@ class OnlineGreedy final : public Cover::Learner {
     }
   }
 
+  void miss(Ticket ticket, const Cover::Action& /*order*/) override { chances_.erase(ticket); }
+
   void report(Recorder& recorder) const override { recorder.set("evaluations", evaluations_); }
 
  private:
@@ -129,8 +131,17 @@ class OnlineGreedy final : public Cover::Learner {
   }
 
   Experts novice(const Briefing<Cover>& briefing) const {
+    const Value& given = briefing.parameters["share"];
+    const double share = given.given() ? given.real() : 0;
     if (setup_.partial)
-      return {experts_, Experts::Rule::hedge, gamma_ / static_cast<double>(setup_.items())};
+      return {experts_, Experts::Rule::hedge, gamma_ / static_cast<double>(setup_.items()), share};
+    if (share > 0) {
+      // The rate that is best if a share of the rounds bring a new best expert.
+      const double switching = share * std::log(static_cast<double>(experts_) / share) -
+                               (1 - share) * std::log1p(-share);
+      return {experts_, Experts::Rule::hedge,
+              std::sqrt(8 * (log_experts_per_round(briefing) + switching)), share};
+    }
     return {experts_, Experts::rule_named(briefing.parameters["experts"]),
             std::sqrt(8 * log_experts_per_round(briefing))};
   }
@@ -152,11 +163,14 @@ class OnlineGreedy final : public Cover::Learner {
 };
 
 void check_information(const Parameters& parameters, const Outline& outline) {
-  const bool full = std::ranges::count(outline.traits, Trait::full_information) > 0;
+  const bool full = outline.offers(Trait::full_information);
   if (!full && parameters["experts"].given())
     parameters["experts"].refuse("under partial information each position is Exp3 or Exp4");
   if (full && parameters["gamma"].given())
     parameters["gamma"].refuse("under full information nothing needs exploring");
+  if (parameters["share"].given() && parameters["experts"].given() &&
+      parameters["experts"].text() != "hedge")
+    parameters["share"].refuse("only hedge shares its weights");
   constexpr std::size_t most_items = 5000;
   if (!full && outline.items > most_items)
     parameters["type"].refuse("under partial information it takes at most " +
@@ -174,7 +188,10 @@ void add_online_greedy(Registry& registry) {
          .parameters = {Experts::parameter(),
                         {"gamma", types::share(), types::unset(),
                          "the share of uniform picks under partial information; by default sqrt(n "
-                         "ln experts / ((e - 1) horizon))"}},
+                         "ln experts / ((e - 1) horizon))"},
+                        {"share", types::share(), types::unset(),
+                         "fixed share: hedge, with this much of the weight spread evenly after "
+                         "each round, so that it forgets"}},
          .series = {{"evaluations", "the values of F that it has used"}},
          .capabilities = {Capability::randomised},
          .check = check_information},

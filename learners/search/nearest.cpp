@@ -59,7 +59,7 @@ class Nearest final : public Search::Learner {
   }
 
   Value::Table explain(const Item& /*item*/) const override {
-    return {{"score", -std::sqrt(chosen_.squared_distance)}};
+    return {{"score", -std::sqrt(chosen_.distance)}};
   }
 
  private:

@@ -20,6 +20,11 @@ class PhasedElimination final : public Search::Learner {
   }
 
   Move act(const Search::Context& /*context*/) override {
+    if (!owed_.empty()) {
+      const Item item = owed_.back();
+      owed_.pop_back();
+      return item;
+    }
     while (true) {
       const Item widest = design_->best({.linear = 1}, dropped_);
       // Arms that are still together after so many phases are equal.
@@ -38,6 +43,9 @@ class PhasedElimination final : public Search::Learner {
     estimates_->add(item, feedback.reward);
     --pending_;
   }
+
+  /// The design counts on every answer, so the phase asks again.
+  void miss(Ticket /*ticket*/, const Item& item) override { owed_.push_back(item); }
 
   void report(Recorder& recorder) const override {
     recorder.set("active_arms", static_cast<double>(active_));
@@ -74,6 +82,7 @@ class PhasedElimination final : public Search::Learner {
   std::size_t active_ = dropped_.size();
   int phase_ = 0;
   std::size_t pending_ = 0;
+  std::vector<Item> owed_;
   std::unique_ptr<LinearScores> design_;  ///< Knows the queries issued, and no reward.
   std::unique_ptr<LinearScores> estimates_;
 };

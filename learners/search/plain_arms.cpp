@@ -91,7 +91,7 @@ class Exp3 final : public Search::Learner {
                            [&](double each) { return std::exp(each - top); });
     const double total = std::accumulate(chances_.begin(), chances_.end(), 0.0);
     for (double& chance : chances_) chance = (1 - gamma_) * chance / total + gamma_ / arms();
-    const auto item = static_cast<Item>(random_.weighted(chances_, 1));
+    const auto item = static_cast<Item>(random_.weighted(chances_));
     played_at_[asked_++] = chances_[item];
     return item;
   }
@@ -103,6 +103,7 @@ class Exp3 final : public Search::Learner {
         range > 0 ? std::clamp((feedback.reward - rewards_.low) / range, 0.0, 1.0) : 0;
     log_weights_[item] += gamma_ / arms() * gain / played_at_.extract(ticket).mapped();
   }
+  void miss(Ticket ticket, const Item& /*item*/) override { played_at_.erase(ticket); }
 
   Value::Table explain(const Item& item) const override {
     return {{"probability", chances_[item]}};

@@ -10,6 +10,8 @@ namespace {
 /// sum min(1, width^2) <= 2 ln(det V / ridge^d), always, if each answer precedes the next query.
 class EllipticalPotential final : public Monitor<Search> {
  public:
+  explicit EllipticalPotential(const Briefing<Search>& /*briefing*/) {}
+
   std::optional<double> at_query(const Search::Learner& learner, const Item& item,
                                  const Search::Truth& /*truth*/) override {
     const double width = learner.belief(item).prediction.width;
@@ -17,7 +19,8 @@ class EllipticalPotential final : public Monitor<Search> {
     return std::nullopt;
   }
 
-  std::optional<double> at_answer(const Search::Learner& learner, const Item& item) override {
+  std::optional<double> at_answer(const Search::Learner& learner, const Item& item,
+                                  const Search::Feedback& /*feedback*/) override {
     return potential_ == 0 ? 0 : potential_ / (2 * learner.belief(item).log_det);
   }
 
@@ -29,6 +32,8 @@ class EllipticalPotential final : public Monitor<Search> {
 /// ellipsoid implies, and all that the regret bound uses of it.
 class PlayedConfidence final : public Monitor<Search> {
  public:
+  explicit PlayedConfidence(const Briefing<Search>& /*briefing*/) {}
+
   std::optional<double> at_query(const Search::Learner& learner, const Item& item,
                                  const Search::Truth& truth) override {
     const Search::Belief belief = learner.belief(item);

@@ -43,10 +43,10 @@ void add_ad_placement(Registry& registry) {
        .summary = "Usually two ads together draw the clicks needed; rarely one other ad draws them "
                   "alone. Cumulative greedy puts the weaker of the two last.",
        .source = "Guillory and Bilmes, NIPS 2011",
-       .parameters =
-           Rounds::parameters({{"items", types::whole(3, 10'000), 25, "ads to order"},
-                               {"clicks", types::whole(9, std::int64_t{1} << 53U), 100'000'000,
-                                "clicks needed in a round; at least items squared"}})});
+       .parameters = Rounds::parameters(
+           {{"items", types::whole(3, 10'000), 25, "ads to order"},
+            {"clicks", types::whole(9, std::int64_t{1} << 53U), 100'000'000,
+             "clicks needed in a round; at least items squared", Timing::changeable}})});
 }
 
 }  // namespace askbench

@@ -115,7 +115,8 @@ void add_diagnosis(Registry& registry) {
            {{"data", data_table(), types::required,
              "a row for each hypothesis and a column for each test"},
             {"leave", types::whole(1), 1,
-             "a round is covered once fewer rivals remain, or no test can rule out more"},
+             "a round is covered once fewer rivals remain, or no test can rule out more",
+             Timing::changeable},
             {"weight_column", column_name(), types::unset(), "how often each row is drawn"}})});
 }
 

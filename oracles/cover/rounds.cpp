@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "oracles/cover/offline_greedy.hpp"
+#include "oracles/cover/rotated.hpp"
 #include "sim/math/kernels.hpp"
 
 namespace askbench {
@@ -32,9 +33,12 @@ std::vector<Parameter> Rounds::parameters(std::vector<Parameter> own) {
   own.insert(
       own.end(),
       {{"draw", one_of(draw_names()), "uniform",
-        "how objectives come: at random, or from an adversary"},
+        "how objectives come: at random, or from an adversary", Timing::changeable},
        {"period", whole(1), unset(),
-        "rounds between switches (100), or that the adaptive adversary recalls (1)"},
+        "rounds between switches (100), or that the adaptive adversary recalls (1)",
+        Timing::changeable},
+       {"rotate", whole(0), 0, "each item does the work of the one so many places before it",
+        Timing::changeable},
        {"per_round", whole(1, 10'000), 1,
         "objectives in a round; its loss is their mean cover time"},
        {"information", one_of({"full", "partial"}), "full",
@@ -70,6 +74,7 @@ void Rounds::define(const Parameters& parameters, std::vector<double> costs,
     parameters["draw"].refuse(
         R"("each-once" would ignore how often each objective should come; "rotating" keeps that)");
   }
+  rotation_ = parameters["rotate"].count() % setup_.items();
   per_round_ = parameters["per_round"].count();
   weights_ = std::move(weights);
   cumulative_.resize(weights_.size() + 1);
@@ -78,6 +83,10 @@ void Rounds::define(const Parameters& parameters, std::vector<double> costs,
 
 Outline Rounds::outline() const {
   Outline outline{.items = setup_.items()};
+  outline.constants = {
+      {"most_loss", setup_.loss({std::accumulate(setup_.costs.begin(), setup_.costs.end(), 0.0)})}};
+  if (std::ranges::all_of(setup_.costs, [](double cost) { return cost == 1; }))
+    outline.constants["unit_costs"] = 1;
   if (draw_ == Draw::each_once) outline.horizon = (weights_.size() + per_round_ - 1) / per_round_;
   if (draw_ != Draw::adaptive) outline.traits.push_back(Trait::oblivious);
   if (!setup_.partial) outline.traits.push_back(Trait::full_information);
@@ -114,7 +123,10 @@ Cover::Feedback Rounds::answer(const Cover::Action& order) {
 }
 
 const std::shared_ptr<const Objective>& Rounds::objective(std::size_t index) {
-  if (!pool_[index]) pool_[index] = make_objective(index);
+  if (!pool_[index]) {
+    pool_[index] = make_objective(index);
+    if (rotation_ > 0) pool_[index] = rotated(pool_[index], setup_.items(), rotation_);
+  }
   return pool_[index];
 }
 

@@ -44,6 +44,7 @@ class Rounds : public Cover::Oracle {
   Draw draw_ = Draw::uniform;
   std::size_t period_ = 1;
   std::size_t per_round_ = 1;
+  std::size_t rotation_ = 0;
   std::vector<double> skills_;
   std::vector<double> weights_;
   std::vector<double> cumulative_;

@@ -59,6 +59,17 @@ std::uint32_t Labels::find(const Value& name) const {
   return id;
 }
 
+std::vector<double> Labels::numbers(const Value& blamed) const {
+  std::vector<double> values(classes.size());
+  std::ranges::transform(classes, values.begin(), [&](const std::string& name) {
+    const double value = parse_number(name).value_or(HUGE_VAL);
+    if (!(std::abs(value) <= types::largest_real))
+      blamed.refuse(fmt::format("the labels must be numbers, but one is \"{}\"", printable(name)));
+    return value;
+  });
+  return values;
+}
+
 Labels Labels::select(std::span<const std::uint32_t> rows) const {
   Labels chosen{{}, classes};
   for (const std::uint32_t row : rows) chosen.ids.push_back(ids[row]);

@@ -21,6 +21,8 @@ struct Labels {
 
   /// The class that a scenario names, exactly or else nearly. Refuses one that no row has.
   std::uint32_t find(const Value& name) const;
+  /// The number that each class spells. One that spells none is refused at `blamed`.
+  std::vector<double> numbers(const Value& blamed) const;
   Labels select(std::span<const std::uint32_t> rows) const;
   /// Switches to other classes, which include these.
   void renumber(std::vector<std::string> other_classes);

@@ -73,8 +73,6 @@ Table shuffled(const Table& table, Random random) {
   return table.select(std::move(rows));
 }
 
-std::size_t count_groups(const Table& table) { return groups_of(table).size(); }
-
 std::pair<Table, Table> split(const Table& table, double share, bool stratify, Random random) {
   std::vector<Rows> groups = groups_of(table);
   random.shuffle(std::span(groups));

@@ -15,12 +15,9 @@ Table resampled(const Table& table, const Parameters& description, const Streams
 
 Table shuffled(const Table& table, Random random);
 
-/// Splits off about `share` of the rows, as (the rest, those), each in random order and neither
-/// empty. Groups stay together, and there must be two. If `stratify`, each class is split in that
-/// proportion, a group counting as the class of its first row.
+/// Splits off about `share` of the rows, as (the rest, those), each in random order. Groups
+/// stay together; given two groups or rows, neither part is empty. If `stratify`, each class is
+/// split in that proportion, a group counting as the class of its first row.
 std::pair<Table, Table> split(const Table& table, double share, bool stratify, Random random);
-
-/// How many groups a table has; without groups, each row is one.
-std::size_t count_groups(const Table& table);
 
 }  // namespace askbench

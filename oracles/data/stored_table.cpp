@@ -133,12 +133,20 @@ const StoredTable& stored_table(const Parameters& description, const Inputs& inp
   return inputs.derived().get(to_toml(reading), [&] { return read_stored(description, inputs); });
 }
 
-std::vector<Labels> read_class_columns(const Value& path, int count, const Inputs& inputs) {
+std::vector<Labels> read_class_columns(const Value& path, std::vector<Value> columns,
+                                       const Inputs& inputs) {
   Request request;
   request.all_categorical = true;
-  for (int column = 0; column < count; ++column)
-    request.class_columns.push_back(Value(column).from(path.origin()));
+  request.class_columns = std::move(columns);
   return content_of(path, inputs, request).class_columns;
+}
+
+std::vector<std::string> column_names(const Value& path, const Inputs& inputs) {
+  Request request;
+  request.all_categorical = true;
+  std::vector<std::string> names = content_of(path, inputs, request).category_names;
+  if (names.empty()) path.refuse("expected a table of text, such as CSV");
+  return names;
 }
 
 std::vector<std::uint32_t> kept_rows(const StoredTable& stored, const Parameters& description) {

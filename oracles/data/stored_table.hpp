@@ -28,8 +28,12 @@ struct StoredTable {
 /// Reads the files that a data table names, once for all tables that read them alike.
 const StoredTable& stored_table(const Parameters& description, const Inputs& inputs);
 
-/// The first `count` columns of a file, each as classes.
-std::vector<Labels> read_class_columns(const Value& path, int count, const Inputs& inputs);
+/// Some columns of a file, each as classes.
+std::vector<Labels> read_class_columns(const Value& path, std::vector<Value> columns,
+                                       const Inputs& inputs);
+
+/// The names of a file's columns: "column 0" and so on, if it has none.
+std::vector<std::string> column_names(const Value& path, const Inputs& inputs);
 
 /// The rows that a table's `rows` and `where` keep.
 std::vector<std::uint32_t> kept_rows(const StoredTable& stored, const Parameters& description);

@@ -1,68 +1,242 @@
 #include "oracles/labelers/labeler_pool.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <deque>
 
 namespace askbench {
 namespace {
 
 class LabelerPool final : public Labelers {
  public:
-  explicit LabelerPool(const Parameters& parameters)
-      : count_(parameters["count"].count()),
-        latency_(parameters["latency"].real()),
-        price_(parameters["price"].real()),
-        batch_(parameters["batch"].given() ? parameters["batch"].count() : 0) {}
-
-  std::size_t count() const override { return batched() ? batch_ : count_; }
-  bool batched() const override { return batch_ > 0; }
-  double price() const override { return price_; }
-
-  /// A batch that outnumbers the labelers is answered in shifts.
-  std::optional<double> latency(double now) override {
-    if (!batched()) return latency_;
-    taken_ = now == batch_time_ ? taken_ + 1 : 1;
-    batch_time_ = now;
-    return latency_ * static_cast<double>(shifts_for(taken_));
+  LabelerPool(const Staff& staff, double cost_budget, Clock& clock, const Streams& streams)
+      : staff_(staff),
+        cost_budget_(cost_budget),
+        clock_(clock),
+        traced_(clock.traced() && staff.eventful()),
+        choice_(streams("choice of labeler")),
+        latencies_(streams("latency")),
+        fates_(streams("fate")),
+        mistakes_(streams("mistakes")),
+        merger_(staff.merge, staff.answers, streams("merge")),
+        adversary_(staff.corruption),
+        idle_(first_items(staff.count)) {
+    labelers_.reserve(staff.count);
+    for (const Staff::Group& group : staff.groups)
+      labelers_.insert(labelers_.end(), group.count, {&group});
   }
 
-  std::size_t affordable(const Budget& budget, std::size_t horizon) const override {
-    const auto times = [&](double limit, double each) {
-      return each > 0 ? std::floor(Budget::padded(limit) / each) : static_cast<double>(horizon);
-    };
-    // Without batches, every shift is full.
-    const auto batch = static_cast<double>(count());
-    const auto per_batch = static_cast<double>(shifts_for(count()));
-    const double shifts = std::min(times(budget.time, latency_), 1e15);
-    const double in_time = std::floor(shifts / per_batch) * batch +
-                           std::fmod(shifts, per_batch) * static_cast<double>(count_);
-    return static_cast<std::size_t>(
-        std::min({static_cast<double>(horizon), times(budget.cost, price_), in_time}));
+  bool need_margins() const override {
+    return std::ranges::any_of(
+        staff_.groups, [](const Staff::Group& group) { return group.noise.need_margins(); });
+  }
+  bool can_pay() const override { return affords(staff_.votes); }
+  double cost() const override {
+    return spent_ + static_cast<double>(queue_.size()) * staff_.least_price;
+  }
+
+  void submit(std::uint32_t slot, Ticket ticket, const Question& question) override {
+    if (slot >= jobs_.size()) jobs_.resize(slot + 1);
+    Job& job = jobs_[slot];
+    job.ticket = ticket;
+    job.question = question;
+    job.open = staff_.votes;
+    job.takers.clear();
+    job.opinions.clear();
+    if (staff_.crowd != nullptr) {
+      const auto records = staff_.crowd->on(question.item);
+      job.records.assign(records.begin(), records.end());
+      mistakes_.shuffle(std::span(job.records));
+      job.open = std::min(job.open, records.size());
+      if (job.open == 0)
+        clock_.schedule(0, Cue::work, static_cast<std::uint32_t>(labelers_.size() + slot));
+    }
+    queue_.insert(queue_.end(), job.open, {slot, staff_.retries, clock_.now()});
+    dispatch();
+  }
+
+  /// The note is a labeler who has finished or come on shift, or beyond those, a query with no
+  /// task.
+  std::optional<Reply> resume(std::uint32_t note) override {
+    if (note >= labelers_.size()) return Reply{static_cast<std::uint32_t>(note - labelers_.size())};
+    const auto reply = labelers_[note].fate == Fate::none ? std::nullopt : finish(note);
+    idle_.push_back(note);
+    dispatch();
+    return reply;
+  }
+
+  void report(Recorder& recorder) const override {
+    const double offered = static_cast<double>(labelers_.size()) * clock_.now();
+    recorder.set("utilisation", offered > 0 ? worked() / offered : 0);
+    recorder.set("waiting_time", waited_ / std::max(started_, 1.0));
+    if (recorder.wants("dawid_skene_error"))
+      recorder.set("dawid_skene_error", merger_.hindsight_error());
   }
 
  private:
-  std::size_t shifts_for(std::size_t queries) const { return (queries + count_ - 1) / count_; }
+  /// What will come of the task in hand. It is drawn when the task is taken on.
+  enum class Fate : std::uint8_t { none, answered, abstained, timed_out, dropped };
 
-  std::size_t count_;
-  double latency_;
-  double price_;
-  std::size_t batch_;
-  double batch_time_ = 0;
-  std::size_t taken_ = 0;  ///< The queries issued at that time.
+  struct Task {
+    std::uint32_t slot = 0;
+    std::size_t retries = 0;
+    double queued_at = 0;
+  };
+
+  struct Job {
+    Ticket ticket = 0;
+    Question question;
+    std::size_t open = 0;  ///< Votes that have been neither cast nor given up.
+    std::vector<std::uint32_t> takers;
+    std::vector<Opinion> opinions;
+    std::vector<Crowd::Record> records;  ///< Those not yet replayed.
+  };
+
+  struct Labeler {
+    const Staff::Group* group;
+    Fate fate = Fate::none;
+    Task task{};
+    Opinion opinion{};
+    double shift = 0;
+    double tasks_in_shift = 0;
+  };
+
+  bool affords(std::size_t tasks) const {
+    return Budget::within(spent_ + static_cast<double>(queue_.size() + tasks) * staff_.most_price,
+                          cost_budget_);
+  }
+
+  double worked() const { return worked_ + busy_ * (clock_.now() - counted_at_); }
+  void count_busy(double change) {
+    worked_ = worked();
+    counted_at_ = clock_.now();
+    busy_ += change;
+  }
+
+  void dispatch() {
+    for (auto task = queue_.begin(); task != queue_.end() && !idle_.empty();) {
+      const auto labeler = engage(jobs_[task->slot]);
+      if (labeler) start(*labeler, *task);
+      task = labeler ? queue_.erase(task) : std::next(task);
+    }
+  }
+
+  /// Takes a labeler off the idle list. Nobody is asked about a query again until everyone has
+  /// been.
+  std::optional<std::uint32_t> engage(const Job& job) {
+    for (std::size_t unseen = idle_.size(); unseen > 0; --unseen) {
+      std::swap(idle_[unseen - 1], idle_[choice_.below(unseen)]);
+      const std::uint32_t labeler = idle_[unseen - 1];
+      if (std::cmp_greater(std::ranges::count(job.takers, labeler),
+                           job.takers.size() / labelers_.size()))
+        continue;
+      idle_[unseen - 1] = idle_.back();
+      idle_.pop_back();
+      const double wait = labelers_[labeler].group->hours.wait(clock_.now());
+      if (wait == 0) return labeler;
+      clock_.schedule(wait, Cue::work, labeler);
+    }
+    return std::nullopt;
+  }
+
+  void start(std::uint32_t index, const Task& task) {
+    Labeler& labeler = labelers_[index];
+    const Staff::Group& group = *labeler.group;
+    Job& job = jobs_[task.slot];
+    job.takers.push_back(index);
+    labeler.task = task;
+    spent_ += group.price;
+    started_ += 1;
+    waited_ += clock_.now() - task.queued_at;
+    count_busy(1);
+
+    double time = group.latency.draw(latencies_);
+    if (staff_.crowd != nullptr) {
+      const Crowd::Record record = job.records.back();
+      job.records.pop_back();
+      labeler.opinion = {record.worker, answer_for(record.label, job.question, staff_.answers)};
+      time += record.seconds;
+    } else {
+      labeler.opinion = {index, opinion_of(index, job.question)};
+    }
+    const double luck = fates_.uniform();
+    labeler.fate = luck < group.lose + group.abstain ? Fate::abstained : Fate::answered;
+    if (luck < group.lose)
+      labeler.fate = staff_.timeout < HUGE_VAL ? Fate::timed_out : Fate::dropped;
+    if (time > staff_.timeout) labeler.fate = Fate::timed_out;
+    clock_.schedule(labeler.fate == Fate::timed_out ? staff_.timeout : time, Cue::work, index);
+    if (traced_) clock_.trace("start", {{"ticket", job.ticket}, {"labeler", index}});
+  }
+
+  double opinion_of(std::uint32_t index, const Question& question) {
+    Labeler& labeler = labelers_[index];
+    const double shift = labeler.group->hours.shift(clock_.now());
+    if (std::exchange(labeler.shift, shift) != shift) labeler.tasks_in_shift = 0;
+    const double worked = labeler.tasks_in_shift++;
+    if (staff_.persistence == Staff::Persistence::none)
+      return labeler.group->noise.answer(question, worked, mistakes_);
+    Random habit = mistakes_.fork(question.item,
+                                  staff_.persistence == Staff::Persistence::labeler ? index : 0);
+    return labeler.group->noise.answer(question, worked, habit);
+  }
+
+  std::optional<Reply> finish(std::uint32_t index) {
+    Labeler& labeler = labelers_[index];
+    const Fate fate = std::exchange(labeler.fate, Fate::none);
+    const Task& task = labeler.task;
+    Job& job = jobs_[task.slot];
+    count_busy(-1);
+    if (traced_) {
+      constexpr std::array outcomes{"", "answered", "abstained", "timed out", "dropped"};
+      clock_.trace("finish", {{"ticket", job.ticket},
+                              {"labeler", index},
+                              {"outcome", outcomes.at(static_cast<std::size_t>(fate))}});
+    }
+    if (fate == Fate::dropped) return std::nullopt;
+    if (fate == Fate::answered) {
+      job.opinions.push_back(labeler.opinion);
+    } else if (task.retries > 0 && affords(1) && has_spare_record(task.slot)) {
+      queue_.push_back({task.slot, task.retries - 1, clock_.now()});
+      return std::nullopt;
+    }
+    if (--job.open > 0) return std::nullopt;
+    if (job.opinions.empty()) return Reply{task.slot};
+    return Reply{task.slot, adversary_.corrupt(merger_.merge(job.opinions, job.question),
+                                               job.question, staff_.answers, staff_.classes)};
+  }
+
+  bool has_spare_record(std::uint32_t slot) const {
+    return staff_.crowd == nullptr ||
+           std::cmp_less(std::ranges::count(queue_, slot, &Task::slot), jobs_[slot].records.size());
+  }
+
+  const Staff& staff_;
+  double cost_budget_;
+  Clock& clock_;
+  bool traced_;
+  Random choice_;
+  Random latencies_;
+  Random fates_;
+  Random mistakes_;
+  Merger merger_;
+  Adversary adversary_;
+
+  std::vector<Labeler> labelers_;
+  std::vector<std::uint32_t> idle_;
+  std::vector<Job> jobs_;
+  std::deque<Task> queue_;
+  double spent_ = 0;
+  double started_ = 0;
+  double waited_ = 0;
+  double busy_ = 0;
+  double worked_ = 0;  ///< The labelers' time at work, up to...
+  double counted_at_ = 0;
 };
 
 }  // namespace
 
-std::vector<Parameter> labeler_parameters() {
-  return {{"count", types::whole(1, 1'000'000), 1, "labelers, and so queries in flight at once"},
-          {"latency", types::real_from(0), 0.0, "simulated time that an answer takes"},
-          {"price", types::real_from(0), 1.0, "cost of a query"},
-          {"batch", types::whole(1, 1'000'000), types::unset(),
-           "choose so many queries before any is answered, and wait for them all"}};
-}
-
-std::unique_ptr<Labelers> labeler_pool(const Parameters& parameters) {
-  return std::make_unique<LabelerPool>(parameters);
+std::unique_ptr<Labelers> labeler_pool(const Staff& staff, double cost_budget, Clock& clock,
+                                       const Streams& streams) {
+  return std::make_unique<LabelerPool>(staff, cost_budget, clock, streams);
 }
 
 }  // namespace askbench

@@ -1,17 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "sim/labelers.hpp"
-#include "sim/parameters.hpp"
+#include "oracles/labelers/staff.hpp"
 
 namespace askbench {
 
-/// The declarations of a scenario's `[labelers]`.
-std::vector<Parameter> labeler_parameters();
-
-/// Labelers who are alike, and always answer.
-std::unique_ptr<Labelers> labeler_pool(const Parameters& parameters);
+/// The staff at work in one trial. A query becomes a task for each vote. Tasks queue in order, and
+/// go to a random labeler among those who are free, on shift, and least asked about that query.
+std::unique_ptr<Labelers> labeler_pool(const Staff& staff, double cost_budget, Clock& clock,
+                                       const Streams& streams);
 
 }  // namespace askbench

@@ -23,7 +23,11 @@ class Contextual final : public Search::Oracle {
   }
 
   Outline outline() const override {
-    return {.items = classes(), .traits = {Trait::repeats}, .notes = table_->describe("data")};
+    return {.items = classes(),
+            .traits = {Trait::repeats},
+            .notes = table_->describe("data"),
+            .answers = Search::answers(true),
+            .constants = {{"reward_range", 1}}};
   }
 
   void draw(const Streams& streams) override {

@@ -54,7 +54,8 @@ DatasetMarks::DatasetMarks(const Parameters& marks, const Table& table, const In
   if (listed.given()) {
     for (const Value& name : listed.list()) flags[feature_named(name, table)] = 1;
   } else {
-    const std::vector<Labels> columns = read_class_columns(replay, 2, inputs);
+    const std::vector<Labels> columns = read_class_columns(
+        replay, {Value(0).from(replay.origin()), Value(1).from(replay.origin())}, inputs);
     std::vector<std::uint32_t> features;
     for (const std::string& name : columns[1].classes)
       flags[features.emplace_back(feature_named(as_setting(name, replay), table))] = 1;

@@ -5,8 +5,8 @@
 
 #include "oracles/builtin.hpp"
 #include "oracles/data/dataset.hpp"
-#include "oracles/data/text.hpp"
 #include "oracles/search/dataset_marks.hpp"
+#include "sim/math/neighbours.hpp"
 #include "sim/value_text.hpp"
 
 namespace askbench {
@@ -27,16 +27,9 @@ Value::List cycle_of(const Value& cycle, const Labels& labels) {
 /// The reward of each class in one trial.
 std::vector<double> class_rewards(const Parameters& parameters, const Labels& labels,
                                   std::uint64_t trial) {
+  if (parameters["reward_above"].given()) return labels.numbers(parameters["reward_above"]);
   std::vector<double> rewards(labels.classes.size(), -1);
-  if (const Value& threshold = parameters["reward_above"]; threshold.given()) {
-    std::ranges::transform(labels.classes, rewards.begin(), [&](const std::string& name) {
-      const double reward = parse_number(name).value_or(HUGE_VAL);
-      if (!(std::abs(reward) <= types::largest_real))
-        threshold.refuse(
-            fmt::format("the labels must be numbers, but one is \"{}\"", printable(name)));
-      return reward;
-    });
-  } else if (parameters["cycle"].given()) {
+  if (parameters["cycle"].given()) {
     const Value::List classes = cycle_of(parameters["cycle"], labels);
     for (const Value& name : classes) labels.find(name);
     rewards[labels.find(classes[trial % classes.size()])] = 1;
@@ -79,7 +72,10 @@ class DatasetSearch final : public Search::Oracle {
     Outline outline{.items = table_->rows(),
                     .traits = {Trait::pool, Trait::fixed_items},
                     .series = {Search::recall()},
-                    .notes = whole_->describe("data")};
+                    .notes = whole_->describe("data"),
+                    .answers = Search::answers(setup_.rewards.binary)};
+    if (setup_.rewards.binary) outline.traits.push_back(Trait::margins);
+    outline.constants["reward_range"] = setup_.rewards.high - setup_.rewards.low;
     if (setup_.goal > 0) outline.series.push_back(Search::queries_to_goal());
     if (marks_) {
       outline.traits.push_back(Trait::marks);
@@ -100,6 +96,15 @@ class DatasetSearch final : public Search::Oracle {
 
   const Search::Setup& setup() const override { return setup_; }
   const Search::Truth& truth() const override { return *truth_; }
+
+  std::uint32_t origin(Item item) const override {
+    return table_->file_rows.empty() ? item : table_->file_rows[item];
+  }
+  double margin(Item item) const override {
+    return local_margin(table_->features, item, [&](Item other) {
+      return truth_->positive(other) == truth_->positive(item);
+    });
+  }
 
   Search::Feedback answer(const Item& item) override {
     if (!marks_) return {truth_->mean(item)};
@@ -213,15 +218,16 @@ void add_dataset_search(Registry& registry) {
            "and a positive is given free. It declares R = S = 1, and records `recall`.",
        .parameters = {
            {"data", data_table(), required, "the pool and its labels"},
-           {"positive", one_or_more(class_name()), unset(), "the wanted classes"},
+           {"positive", one_or_more(class_name()), unset(), "the wanted classes",
+            Timing::changeable},
            {"cycle", either(one_of({"all"}), list_of(class_name())), unset(),
             "instead, classes that are wanted in turn, one in each trial"},
            {"reward_above", real(), unset(),
             "instead, the labels are rewards, and those above this are positive"},
            {"start", one_or_more(whole(0)), unset(),
-            "the positives that are given, counted among the rows kept"},
+            "the positives that are given, counted among the rows kept", Timing::opening},
            {"starts", whole(0), unset(),
-            "instead, how many random positives are given; by default 1"},
+            "instead, how many random positives are given; by default 1", Timing::opening},
            {"rarity", share(), unset(),
             "in each trial, drop random positives until they are this share of the pool"},
            {"goal", whole(1), unset(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "oracles/builtin.hpp"
@@ -21,18 +22,20 @@ std::vector<Parameter> linear_parameters() {
       {"dimension", whole(1, 1'000'000), unset(), "features of each drawn arm"},
       {"arms", whole(1, 100'000'000), unset(), "how many arms are drawn"},
       {"noise", real_from(0), usual_noise,
-       "standard deviation of a reward, under the identity link"},
+       "standard deviation of a reward, under the identity link", Timing::changeable},
       {"features", list_of(list_of(real())), unset(),
        "instead, the arms, a row each, in every trial"},
-      {"theta", list_of(real()), unset(), "the parameter that goes with them"},
+      {"theta", list_of(real()), unset(), "the parameter that goes with them", Timing::changeable},
       {"theta_length", real_above(0), unset(), "the length of a drawn parameter; by default 1"},
+      {"turn", real(), 0.0, "turns a drawn parameter by so many degrees, in a random plane",
+       Timing::changeable},
       {"theta_nonzeros", whole(1), unset(), "makes it sparse; these are the relevant features"},
       {"arm_nonzeros", whole(1), unset(), "makes drawn arms sparse"},
       {"gap", real_above(0), unset(), "turns drawn arms so that the best <x, theta> leads by this"},
       {"changing", flag(), false, "draws new arms in every round"},
       {"link", one_of({"identity", "logistic"}), "identity", "logistic makes a reward 0 or 1"},
       {"misspecification", real_from(0), 0.0,
-       "adds to each arm's <x, theta> a uniform draw within this"},
+       "adds to each arm's <x, theta> a uniform draw within this", Timing::changeable},
       Marker::parameter()};
 }
 
@@ -43,7 +46,8 @@ class Linear : public Search::Oracle {
       : logistic_(parameters["link"].text() == "logistic"),
         changing_(parameters["changing"].flag()),
         noise_(parameters["noise"].real()),
-        misspecification_(parameters["misspecification"].real()) {
+        misspecification_(parameters["misspecification"].real()),
+        turn_(parameters["turn"].real() * std::numbers::pi / 180) {
     if (logistic_ && noise_ != usual_noise)
       parameters["noise"].refuse("logistic rewards have their own noise");
     if (parameters["features"].given() || parameters["theta"].given()) {
@@ -51,12 +55,21 @@ class Linear : public Search::Oracle {
     } else {
       take_shape(parameters);
     }
+    if (turn_ != 0 && (arms_ || shape_.dimension < 2))
+      parameters["turn"].refuse(
+          "only a drawn parameter in two or more dimensions is turned; else change `theta`");
     if (parameters["marks"].given())
       marker_ = std::make_shared<Marker>(parameters["marks"], shape_.dimension);
   }
 
   Outline outline() const override {
-    Outline outline{.items = shape_.count, .traits = {Trait::repeats}};
+    Outline outline{
+        .items = shape_.count, .traits = {Trait::repeats}, .answers = Search::answers(logistic_)};
+    const double reach = arms_ ? length(theta_) * row_lengths(*arms_).longest : theta_length_;
+    outline.constants = {{"dimension", shape_.dimension},
+                         {"reward_range", logistic_ ? 1 : 2 * (reach + misspecification_)}};
+    if (logistic_) outline.traits.push_back(Trait::margins);
+    if (!logistic_ && misspecification_ == 0) outline.constants["mean_bound"] = reach;
     if (!changing_) outline.traits.push_back(Trait::fixed_items);
     if (marker_) {
       outline.traits.push_back(Trait::marks);
@@ -73,6 +86,7 @@ class Linear : public Search::Oracle {
       theta_ = random_direction(shape_.dimension, theta_filled_, random);
       divide(theta_, 1 / theta_length_);
       arms_ = draw_arms(shape_, theta_, random_.arms);
+      if (turn_ != 0) turn_theta(random);
     }
     std::vector<std::uint8_t> relevant(theta_.size());
     std::ranges::transform(theta_, relevant.begin(),
@@ -90,6 +104,8 @@ class Linear : public Search::Oracle {
   const Search::Setup& setup() const override { return setup_; }
   const Search::Arms& arms() const override { return arms_; }
   const Search::Truth& truth() const override { return *truth_; }
+
+  double margin(Item arm) const override { return std::abs(2 * truth_->mean(arm) - 1); }
 
   Search::Feedback answer(const Item& arm) override {
     if (changing_) truth_ = next_truth_;
@@ -109,6 +125,16 @@ class Linear : public Search::Oracle {
   }
 
  private:
+  void turn_theta(Random& random) {
+    std::vector<double> across;
+    while (length(across) < 1e-6) {
+      across = random_direction(shape_.dimension, theta_filled_, random);
+      add_scaled(-dot(across, theta_) / dot(theta_, theta_), theta_, across);
+    }
+    divide(across, length(across) / theta_length_);
+    rotate(std::cos(turn_), std::sin(turn_), theta_, across);
+  }
+
   void take_listed(const Parameters& parameters) {
     const Value& theta = parameters["theta"];
     const Value& rows = parameters["features"];
@@ -172,6 +198,7 @@ class Linear : public Search::Oracle {
   bool changing_;
   double noise_;
   double misspecification_;
+  double turn_;
   ArmShape shape_;
   std::size_t theta_filled_ = 0;
   double theta_length_ = 1;
@@ -224,7 +251,8 @@ void add_linear(Registry& registry) {
        .source = "after Lattimore and Szepesvári, \"The End of Optimism?\"; the factor 2 is not "
                  "checked against the paper",
        .parameters = {{"epsilon", types::share(), 0.01, "the gap of the third arm"},
-                      {"noise", types::real_from(0), 1.0, "standard deviation of a reward"}}});
+                      {"noise", types::real_from(0), 1.0, "standard deviation of a reward",
+                       Timing::changeable}}});
 }
 
 }  // namespace askbench

@@ -63,6 +63,12 @@ double squared_distance(const double* a, const double* b, std::size_t size) {
   });
 }
 
+double manhattan_distance(const double* a, const double* b, std::size_t size) {
+  return sum(size, [=](auto tag, std::size_t i, auto total) HWY_ATTR {
+    return hn::Add(hn::Abs(hn::Sub(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i))), total);
+  });
+}
+
 double largest_magnitude(const double* x, std::size_t size) {
   const Wide wide;
   auto top = hn::Zero(wide);
@@ -125,6 +131,7 @@ namespace askbench {
 HWY_EXPORT(target);
 HWY_EXPORT(dot);
 HWY_EXPORT(squared_distance);
+HWY_EXPORT(manhattan_distance);
 HWY_EXPORT(largest_magnitude);
 HWY_EXPORT(add_scaled);
 HWY_EXPORT(divide);
@@ -139,6 +146,10 @@ double dot(std::span<const double> a, std::span<const double> b) {
 
 double squared_distance(std::span<const double> a, std::span<const double> b) {
   return HWY_DYNAMIC_DISPATCH(squared_distance)(a.data(), b.data(), a.size());
+}
+
+double manhattan_distance(std::span<const double> a, std::span<const double> b) {
+  return HWY_DYNAMIC_DISPATCH(manhattan_distance)(a.data(), b.data(), a.size());
 }
 
 double largest_magnitude(std::span<const double> x) {

@@ -17,6 +17,8 @@ double dot(std::span<const double> a, std::span<const double> b);
 /// Summed from differences, so that a large common offset cancels exactly.
 double squared_distance(std::span<const double> a, std::span<const double> b);
 
+double manhattan_distance(std::span<const double> a, std::span<const double> b);
+
 /// The largest absolute value, or 0 if there are no values.
 double largest_magnitude(std::span<const double> x);
 

@@ -20,11 +20,11 @@ class NearestSet {
     reach_ = std::numeric_limits<double>::infinity();
   }
 
-  /// No neighbour whose squared distance is greater can enter.
+  /// No neighbour whose distance is greater can enter.
   double reach() const { return reach_; }
 
   void offer(Neighbour neighbour) {
-    if (neighbour.squared_distance > reach_) return;
+    if (neighbour.distance > reach_) return;
     if (kept_.size() == capacity_) {
       if (kept_.front() < neighbour) return;
       std::ranges::pop_heap(kept_, std::less{});
@@ -32,7 +32,7 @@ class NearestSet {
     }
     kept_.push_back(neighbour);
     std::ranges::push_heap(kept_, std::less{});
-    if (kept_.size() == capacity_) reach_ = kept_.front().squared_distance;
+    if (kept_.size() == capacity_) reach_ = kept_.front().distance;
   }
 
   /// The neighbours, nearest first. The set must be cleared before it is offered more.

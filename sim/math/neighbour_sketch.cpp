@@ -128,7 +128,7 @@ class Narrowing {
 }  // namespace
 
 void neighbours_by_sketch(const Matrix& points, const Matrix& queries, std::size_t count,
-                          const NeighbourSink& sink) {
+                          const NeighbourSink& sink, Norm /*norm*/) {
   constexpr std::size_t block = 16;
   const OwnSketch& own = sketch_of(points);
   const auto other = &queries == &points ? nullptr : std::make_unique<Sketch>(queries, own.basis);

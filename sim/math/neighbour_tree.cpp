@@ -77,23 +77,42 @@ struct Collector {
   // NOLINTBEGIN(readability-identifier-naming): nanoflann's names.
   /// Widened, as the tree drops a point at exactly this distance, and rounds its boxes' distances.
   double worstDist() const { return nearest.reach() * (1 + 1e-9) + 1e-300; }
-  bool addPoint(double squared_distance, std::uint32_t place) const {
-    nearest.offer({squared_distance, cloud.id(place)});
+  bool addPoint(double distance, std::uint32_t place) const {
+    nearest.offer({distance, cloud.id(place)});
     return true;
   }
   // NOLINTEND(readability-identifier-naming)
   static bool full() { return true; }
 };
 
-}  // namespace
+/// Sums in order of column, as `distance` does.
+template <Norm norm>
+struct Metric {
+  using ElementType = double;
+  using DistanceType = double;
 
-void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
-                        const NeighbourSink& sink) {
-  using Metric = nanoflann::L2_Simple_Adaptor<double, Cloud>;
+  explicit Metric(const Cloud& points) : cloud(points) {}
+  // NOLINTNEXTLINE(readability-identifier-naming): nanoflann's name.
+  double evalMetric(const double* x, std::size_t place, std::size_t columns) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < columns; ++i)
+      sum += distance_term(x[i] - cloud.point(place)[i], norm);
+    return sum;
+  }
+  static double accum_dist(double a, double b, std::size_t /*column*/) {
+    return distance_term(a - b, norm);
+  }
+
+  const Cloud& cloud;
+};
+
+template <Norm norm>
+void search_tree(const Matrix& points, const Matrix& queries, std::size_t count,
+                 const NeighbourSink& sink) {
   const Cloud cloud(points);
   const Cloud asked(queries);
-  const nanoflann::KDTreeSingleIndexAdaptor<Metric, Cloud> tree(static_cast<int>(points.columns()),
-                                                                cloud, {16});
+  const nanoflann::KDTreeSingleIndexAdaptor<Metric<norm>, Cloud> tree(
+      static_cast<int>(points.columns()), cloud, {16});
   for_each_block(queries.rows(), 1024, [&](std::size_t begin, std::size_t end) {
     NearestSet nearest(std::min(count, points.rows()));
     Collector collector{cloud, nearest};
@@ -103,6 +122,14 @@ void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t
       sink(asked.id(place), nearest.sorted());
     }
   });
+}
+
+}  // namespace
+
+void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
+                        const NeighbourSink& sink, Norm norm) {
+  (norm == Norm::euclidean ? search_tree<Norm::euclidean>
+                           : search_tree<Norm::manhattan>)(points, queries, count, sink);
 }
 
 }  // namespace askbench

@@ -32,15 +32,17 @@ const Cover::Advice& Cover::Oracle::advice() const {
   return none;
 }
 
-std::unique_ptr<Cover::Learner> Cover::foresee(const Reference& reference, Oracle& oracle,
+std::unique_ptr<Cover::Learner> Cover::foresee(const Reference& reference, Phases<Cover>& world,
                                                std::size_t rounds) {
-  const Action any_order = first_items(oracle.setup().items());
+  const Setup& setup = world.current().setup();
+  const Action any_order = first_items(setup.items());
   Truth log;
   for (std::size_t round = 0; round < rounds; ++round) {
-    oracle.answer(any_order);
-    std::ranges::copy(oracle.truth(), std::back_inserter(log));
+    world.enter(round, 0);
+    world.answer(any_order);
+    std::ranges::copy(world.current().truth(), std::back_inserter(log));
   }
-  return std::make_unique<FixedOrder>(reference(oracle.setup(), log));
+  return std::make_unique<FixedOrder>(reference(setup, log));
 }
 
 void Cover::Referee::admit(const Action& order) const {
@@ -55,8 +57,9 @@ void Cover::Referee::admit(const Action& order) const {
   }
 }
 
-Cover::Referee::Score Cover::Referee::score(const Action& order, const Truth& objectives) const {
-  Score score{.objectives = reference_ ? objectives : Truth{}};
+Cover::Referee::Score Cover::Referee::score(const Action& order, const Truth& objectives,
+                                            std::size_t phase) const {
+  Score score{.objectives = reference_ ? objectives : Truth{}, .phase = phase};
   for (const auto& objective : objectives) {
     const CoverTime time = cover_time(*objective, order, setup_.costs);
     score.loss += setup_.loss(time);
@@ -66,7 +69,7 @@ Cover::Referee::Score Cover::Referee::score(const Action& order, const Truth& ob
   return score;
 }
 
-void Cover::Referee::settle(const Score& score, const Feedback& /*feedback*/) {
+void Cover::Referee::settle(const Score& score, const Feedback* /*feedback*/) {
   ++tally_.rounds;
   tally_.loss += score.loss;
   uncovered_ += score.uncovered;
@@ -74,6 +77,7 @@ void Cover::Referee::settle(const Score& score, const Feedback& /*feedback*/) {
   recent_.push_back(score.loss);
   if (recent_.size() > recent_rounds) recent_.pop_front();
   std::ranges::copy(score.objectives, std::back_inserter(log_));
+  if (reference_ && phases_ > 1) logged_phases_.push_back(score.phase);
 }
 
 /// The least loss that at least this share of the rounds do not exceed.
@@ -102,25 +106,47 @@ void Cover::Referee::measure(const Learner& /*learner*/, const Oracle& /*oracle*
   recorder.set("cover_time_max", quantile(1));
 }
 
-void Cover::Referee::conclude(Recorder& recorder) const {
-  if (!reference_) return;
-  const Action order = reference_(setup_, log_);
-  const std::size_t per_round = log_.size() / std::max<std::size_t>(tally_.rounds, 1);
+std::span<const std::shared_ptr<const Objective>> Cover::Referee::objectives_of(
+    std::size_t round) const {
+  const std::size_t per_round = log_.size() / tally_.rounds;
+  return std::span(log_).subspan(round * per_round, per_round);
+}
+
+std::vector<double> Cover::Referee::regrets(bool by_phase) const {
+  std::vector<Truth> logs(by_phase ? phases_ : 0);
+  for (std::size_t round = 0; by_phase && round < tally_.rounds; ++round)
+    std::ranges::copy(objectives_of(round), std::back_inserter(logs[logged_phases_[round]]));
+  std::vector<Action> orders;
+  for (const Truth& log : by_phase ? std::span<const Truth>(logs) : std::span(&log_, 1))
+    orders.push_back(reference_(setup_, log));
+  // No objective belongs to two phases.
   std::unordered_map<const Objective*, double> losses;
+  std::vector<double> regrets;
   Tally reference;
-  for (std::size_t checkpoint = 0; checkpoint < checkpoints_.size(); ++checkpoint) {
-    const Tally& learner = checkpoints_[checkpoint];
+  for (const Tally& learner : checkpoints_) {
     for (; reference.rounds < learner.rounds; ++reference.rounds) {
+      const Action& order = orders[by_phase ? logged_phases_[reference.rounds] : 0];
+      const auto objectives = objectives_of(reference.rounds);
       double total = 0;
-      for (const auto& objective :
-           std::span(log_).subspan(reference.rounds * per_round, per_round)) {
+      for (const auto& objective : objectives) {
         const auto [loss, fresh] = losses.try_emplace(objective.get());
         if (fresh) loss->second = setup_.loss(cover_time(*objective, order, setup_.costs));
         total += loss->second;
       }
-      reference.loss += total / static_cast<double>(per_round);
+      reference.loss += total / static_cast<double>(objectives.size());
     }
-    recorder.set_at(checkpoint, "regret", learner.loss - reference.loss);
+    regrets.push_back(learner.loss - reference.loss);
+  }
+  return regrets;
+}
+
+void Cover::Referee::conclude(Recorder& recorder) const {
+  if (!reference_) return;
+  const std::vector<double> fixed = regrets(false);
+  const std::vector<double> dynamic = phases_ > 1 ? regrets(true) : fixed;
+  for (std::size_t checkpoint = 0; checkpoint < fixed.size(); ++checkpoint) {
+    recorder.set_at(checkpoint, "regret", dynamic[checkpoint]);
+    recorder.set_at(checkpoint, "static_regret", fixed[checkpoint]);
   }
 }
 
@@ -131,7 +157,8 @@ std::vector<Series> Cover::metrics() {
           {"cover_time_p90", "its 90th percentile"},
           {"cover_time_max", "its maximum"},
           {"loss", "the sum of the cover times: the min-sum loss"},
-          {"regret", "loss beyond that of the hindsight reference"},
+          {"regret", "loss beyond that of the hindsight reference, solved anew for each change"},
+          {"static_regret", "loss beyond that of one such ordering for all the rounds", false},
           {"uncovered", "objectives that all the items together did not cover"}};
 }
 

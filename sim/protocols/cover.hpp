@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/phases.hpp"
 #include "sim/protocols/objective.hpp"
 #include "sim/roles.hpp"
 
@@ -61,9 +62,9 @@ struct Cover {
   /// A hindsight reference: one ordering, chosen with the objectives of all the rounds in view.
   using Reference = std::function<Action(const Setup& setup, const Truth& log)>;
 
-  /// A learner that plays a reference's ordering for the rounds that `oracle` goes on to give. The
-  /// oracle must be oblivious, and is used up.
-  static std::unique_ptr<Learner> foresee(const Reference& reference, Oracle& oracle,
+  /// A learner that plays a reference's ordering for the rounds that `world` goes on to give. That
+  /// must be oblivious, and is used up.
+  static std::unique_ptr<Learner> foresee(const Reference& reference, Phases<Cover>& world,
                                           std::size_t rounds);
 
   class Referee {
@@ -72,17 +73,18 @@ struct Cover {
       double loss = 0;
       double uncovered = 0;
       Truth objectives;
+      std::size_t phase = 0;
     };
 
     /// Regret is measured against `reference`, unless that is empty.
-    Referee(const Setup& setup, Reference reference)
-        : setup_(setup), reference_(std::move(reference)) {}
+    Referee(const Setup& setup, std::size_t phases, Reference reference)
+        : setup_(setup), phases_(phases), reference_(std::move(reference)) {}
 
     static bool exhausted() { return false; }
     static Context context(const Oracle& oracle) { return {oracle.advice()}; }
     void admit(const Action& order) const;
-    Score score(const Action& order, const Truth& objectives) const;
-    void settle(const Score& score, const Feedback& feedback);
+    Score score(const Action& order, const Truth& objectives, std::size_t phase) const;
+    void settle(const Score& score, const Feedback* feedback);
     void measure(const Learner& learner, const Oracle& oracle, Recorder& recorder);
     /// The scoring pass: solves for the reference on the log, and fills in every checkpoint's
     /// regret.
@@ -95,8 +97,12 @@ struct Cover {
     };
 
     double quantile(double share) const;
+    std::span<const std::shared_ptr<const Objective>> objectives_of(std::size_t round) const;
+    /// At each checkpoint, against an ordering for each phase or one for all.
+    std::vector<double> regrets(bool by_phase) const;
 
     const Setup& setup_;
+    std::size_t phases_;
     Reference reference_;
     Tally tally_;
     double uncovered_ = 0;
@@ -104,6 +110,7 @@ struct Cover {
     std::map<double, std::size_t> rounds_by_loss_;
     std::vector<Tally> checkpoints_;
     Truth log_;  ///< Every round has equally many objectives.
+    std::vector<std::size_t> logged_phases_;
   };
 
   static std::vector<Series> metrics();

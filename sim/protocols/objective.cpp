@@ -1,7 +1,5 @@
 #include "sim/protocols/objective.hpp"
 
-#include <numeric>
-
 #include "sim/math/kernels.hpp"
 
 namespace askbench {
@@ -15,12 +13,6 @@ CoverTime cover_time(const Objective& objective, std::span<const Item> order,
     time = {time.cost + costs[*item], coverage->deficit() == 0};
   }
   return time;
-}
-
-std::vector<Item> first_items(std::size_t count) {
-  std::vector<Item> items(count);
-  std::iota(items.begin(), items.end(), 0);
-  return items;
 }
 
 void rule_gains(GainRule rule, const Objective& objective, const Coverage& coverage,

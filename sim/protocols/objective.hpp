@@ -56,9 +56,6 @@ struct CoverTime {
 CoverTime cover_time(const Objective& objective, std::span<const Item> order,
                      std::span<const double> costs);
 
-/// 0, 1, ..., count - 1
-std::vector<Item> first_items(std::size_t count);
-
 /// How a greedy rule values an item's gain (Guillory and Bilmes, 2011).
 enum class GainRule : std::uint8_t {
   relative,    ///< As a share of the remaining deficit: the adaptive residual rule.

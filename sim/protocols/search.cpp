@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/error.hpp"
 
@@ -29,7 +30,11 @@ Search::Belief Search::Learner::belief(Item /*item*/) const {
   throw std::logic_error("this learner offers no probe");
 }
 
-Search::Referee::Referee(const Setup& setup) : setup_(setup), closed_(setup.features->rows()) {
+Search::Referee::Referee(const Setup& setup, std::size_t phases)
+    : setup_(setup),
+      varies_(setup.changing() || phases > 1),
+      closed_(setup.features->rows()),
+      best_open_(phases) {
   if (!setup.repeats) {
     for (const Example& example : setup.start) closed_[example.item] = 1;
   }
@@ -43,16 +48,17 @@ void Search::Referee::reject(Item item) const {
                         : fmt::format("there is no item {} among {}", item, closed_.size()));
 }
 
-Search::Referee::Score Search::Referee::score(Item item, const Truth& truth) {
+Search::Referee::Score Search::Referee::score(Item item, const Truth& truth, std::size_t phase) {
+  std::size_t& best_open = best_open_[phase];
   const auto ranking = truth.ranking();
-  while (closed_[ranking[best_open_]] != 0) ++best_open_;
-  while (given_[ranking[best_static_]] != 0) ++best_static_;
+  while (closed_[ranking[best_open]] != 0) ++best_open;
+  while (!varies_ && given_[ranking[best_static_]] != 0) ++best_static_;
   const double mean = truth.mean(item);
   Score score{.reward = mean,
-              .regret = truth.mean(ranking[best_open_]) - mean,
+              .regret = truth.mean(ranking[best_open]) - mean,
               .static_regret = truth.mean(ranking[best_static_]) - mean,
               .found = truth.positive(item)};
-  if (setup_.changing()) score.means = truth.means();
+  if (varies_) score.means = truth.means();
   if (!setup_.repeats) {
     closed_[item] = 1;
     --open_;
@@ -61,21 +67,39 @@ Search::Referee::Score Search::Referee::score(Item item, const Truth& truth) {
   return score;
 }
 
-void Search::Referee::settle(const Score& score, const Feedback& feedback) {
+void Search::Referee::settle(const Score& score, const Feedback* feedback) {
   ++steps_;
   regret_ += score.regret;
   static_regret_ += score.static_regret;
   if (score.found && ++found_ == setup_.goal) goal_step_ = steps_;
   if (score.means) {
     leads_.resize(closed_.size());
-    for (std::size_t item = 0; item < leads_.size(); ++item)
-      leads_[item] += (*score.means)[item] - score.reward;
-    static_regret_ = std::ranges::max(leads_);
+    if (run_means_ && score.means != run_means_) {
+      for (std::size_t item = 0; item < leads_.size(); ++item)
+        leads_[item] += run_rounds_ * (*run_means_)[item] - run_reward_;
+      run_rounds_ = run_reward_ = 0;
+    }
+    run_means_ = score.means;
+    run_rounds_ += 1;
+    run_reward_ += score.reward;
   }
-  for (const std::uint32_t feature : feedback.marks) {
+  if (feedback == nullptr) return;
+  for (const std::uint32_t feature : feedback->marks) {
     marked_.resize(setup_.features->columns());
     marked_[feature] = 1;
   }
+}
+
+/// Against the best arm, or in a pool the best set of as many items, shown in random order.
+double Search::Referee::hindsight_regret() const {
+  std::vector<double> leads;
+  for (std::size_t item = 0; item < leads_.size(); ++item) {
+    if (given_[item] == 0)
+      leads.push_back(leads_[item] + (run_rounds_ * (*run_means_)[item] - run_reward_));
+  }
+  const auto best = static_cast<std::ptrdiff_t>(setup_.repeats ? 1 : steps_);
+  std::ranges::partial_sort(leads, leads.begin() + best, std::greater{});
+  return std::accumulate(leads.begin(), leads.begin() + best, 0.0) / static_cast<double>(best);
 }
 
 void Search::Referee::measure(const Learner& /*learner*/, const Oracle& oracle,
@@ -83,11 +107,12 @@ void Search::Referee::measure(const Learner& /*learner*/, const Oracle& oracle,
   const auto found = static_cast<double>(found_);
   recorder.set("found", found);
   recorder.set("regret", regret_);
-  recorder.set("static_regret", static_regret_);
+  if (recorder.wants("static_regret"))
+    recorder.set("static_regret", run_means_ ? hindsight_regret() : static_regret_);
   if (steps_ > 0) recorder.set("precision", found / static_cast<double>(steps_));
   if (goal_step_ > 0) recorder.set("queries_to_goal", static_cast<double>(goal_step_));
   const Truth& truth = oracle.truth();
-  if (!setup_.repeats && truth.positives() > setup_.start.size()) {
+  if (!setup_.repeats && !varies_ && truth.positives() > setup_.start.size()) {
     recorder.set("recall", found / static_cast<double>(truth.positives() - setup_.start.size()));
   }
   double features = 0;
@@ -104,7 +129,8 @@ std::vector<Series> Search::metrics() {
 }
 
 Series Search::recall() {
-  return {"recall", "share of the positives found, leaving out the start items"};
+  return {"recall",
+          "share of the positives found, leaving out the start items; NaN if they change"};
 }
 
 Series Search::queries_to_goal() {
@@ -113,6 +139,20 @@ Series Search::queries_to_goal() {
 
 Series Search::features_found() {
   return {"features_found", "relevant features that have been marked"};
+}
+
+Question Search::question(const Oracle& oracle, Item item, const Feedback& feedback, bool margin) {
+  const Rewards& rewards = oracle.setup().rewards;
+  return {oracle.origin(item),
+          feedback.reward,
+          rewards.low,
+          rewards.high,
+          margin ? oracle.margin(item) : 1,
+          oracle.truth().positive(item)};
+}
+
+Answers Search::answers(bool binary) {
+  return {binary ? std::vector<std::string>{"0", "1"} : std::vector<std::string>{}, true};
 }
 
 Value::Table Search::describe(const Feedback& feedback, const Referee::Score& score) {

@@ -102,7 +102,7 @@ struct Search {
     virtual Belief belief(Item item) const;
   };
 
-  class Oracle : public OracleOf<Search> {
+  class Oracle : public ItemOracle<Search> {
    public:
     /// The features of the next round.
     virtual const Arms& arms() const { return setup().features; }
@@ -119,29 +119,35 @@ struct Search {
       std::shared_ptr<const std::vector<double>> means{};
     };
 
-    explicit Referee(const Setup& setup);
+    Referee(const Setup& setup, std::size_t phases);
 
     bool exhausted() const { return open_ == 0; }
     Context context(const Oracle& oracle) const { return {oracle.arms(), closed_}; }
     void admit(Item item) const {
       if (item >= closed_.size() || closed_[item] != 0) reject(item);
     }
-    Score score(Item item, const Truth& truth);
-    void settle(const Score& score, const Feedback& feedback);
+    Score score(Item item, const Truth& truth, std::size_t phase);
+    void settle(const Score& score, const Feedback* feedback);
     void measure(const Learner& learner, const Oracle& oracle, Recorder& recorder) const;
     void conclude(Recorder& /*recorder*/) const {}
 
    private:
     [[noreturn]] void reject(Item item) const;
+    double hindsight_regret() const;
 
     const Setup& setup_;
+    bool varies_;  ///< Whether the means do.
     std::vector<std::uint8_t> closed_;
     std::vector<std::uint8_t> given_;  ///< The items that were closed from the start.
     std::size_t open_;
-    std::size_t best_open_ = 0;    ///< A place in the truth's ranking.
-    std::size_t best_static_ = 0;  ///< The place that the best fixed choice has reached.
-    std::vector<double>
-        leads_;  ///< With changing arms, what each would have gained on the learner.
+    std::vector<std::size_t> best_open_;  ///< For each phase, a place in its ranking.
+    std::size_t best_static_ = 0;         ///< The place that the best fixed choice has reached.
+    /// If the means vary, what each item would have gained on the learner...
+    std::vector<double> leads_;
+    /// ...but for the latest run of rounds, which had these means and earned so much.
+    std::shared_ptr<const std::vector<double>> run_means_;
+    double run_rounds_ = 0;
+    double run_reward_ = 0;
     std::vector<std::uint8_t> marked_;
     std::size_t steps_ = 0;
     std::size_t found_ = 0;
@@ -155,6 +161,11 @@ struct Search {
   static Series recall();
   static Series queries_to_goal();
   static Series features_found();
+
+  static Question question(const Oracle& oracle, Item item, const Feedback& feedback, bool margin);
+  static double& answer_in(Feedback& feedback) { return feedback.reward; }
+  /// The outline's `answers`, for rewards that are binary or not.
+  static Answers answers(bool binary);
 
   static Value::Table describe(Item item) { return {{"item", item}}; }
   static Value::Table describe(const Feedback& feedback, const Referee::Score& score);

@@ -11,13 +11,13 @@
 namespace askbench::test {
 namespace {
 
-struct Reply {
+struct Response {
   ExitStatus status;
   std::string out;
   std::string err;
 };
 
-Reply call(const std::vector<std::string>& arguments, const Registry& registry = builtins()) {
+Response call(const std::vector<std::string>& arguments, const Registry& registry = builtins()) {
   std::ostringstream out;
   std::ostringstream err;
   const ExitStatus status = run_command_line(arguments, registry, out, err);
@@ -29,7 +29,7 @@ void check_starter(const std::string& family) {
   const std::string scenario = scratch.write("s.toml", call({"init", family}).out);
   const std::string file = scratch.path("s.h5");
   EXPECT_THAT(call({"validate", scenario}).out, HasSubstr("(" + family + ")"));
-  const Reply ran = call(
+  const Response ran = call(
       {"run", scenario, "-o", file, "--set", "trials=2", "--set", "horizon=60", "--threads", "2"});
   EXPECT_EQ(ran.status, success) << ran.err;
   EXPECT_THAT(ran.out, HasSubstr("±"));
@@ -51,6 +51,8 @@ TEST(Commands, TracePrintsAnObjectForEachEvent) {
     learner = [{ type = "oful", radius = 3 }])");
   EXPECT_EQ(call({"trace", scenario, "--learner", "oful", "--trial", "3"}).out,
             R"({"time":0.0,"event":"query","ticket":0,"item":1,"score":6.0}
+{"time":0.0,"event":"start","ticket":0,"labeler":0}
+{"time":2.5,"event":"finish","ticket":0,"labeler":0,"outcome":"answered"}
 {"time":2.5,"event":"answer","ticket":0,"reward":-2.0,"regret":1.0}
 {"time":2.5,"event":"end","status":"horizon"}
 )");
@@ -82,7 +84,7 @@ TEST(Commands, AFailingLearnerFailsItsOwnTrialsAndTheExitStatus) {
     horizon = 5
     oracle = { type = "linear", dimension = 2, arms = 2 }
     learner = [{ type = "flaky" }, { type = "oful" }])");
-  const Reply ran = call({"run", scenario, "-o", scratch.path("r.h5")}, registry);
+  const Response ran = call({"run", scenario, "-o", scratch.path("r.h5")}, registry);
   EXPECT_EQ(ran.status, failure);
   EXPECT_THAT(ran.err, AllOf(HasSubstr("flaky failed in trial"), HasSubstr("it broke")));
   const Results results = read_results(scratch.path("r.h5"));
@@ -118,7 +120,7 @@ TEST(Commands, BadInputExitsWithTwoAndWritesNothing) {
       {{"list", "ofull"}, "did you mean \"oful\""},
       {{"init", "serch"}, "did you mean \"search\""}};
   for (const auto& [arguments, message] : cases) {
-    const Reply reply = call(arguments);
+    const Response reply = call(arguments);
     EXPECT_EQ(reply.status, bad_input) << message;
     EXPECT_THAT(reply.err, HasSubstr(message));
     EXPECT_EQ(reply.out, "");

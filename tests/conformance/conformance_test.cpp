@@ -28,8 +28,8 @@ void add_pairings(const Component& oracle, std::size_t variant, const std::strin
                   std::vector<Pairing>& all) {
   const Inputs inputs;
   const Parameters parameters = resolve(parse_toml(keys, {}), oracle.descriptor.parameters);
-  const Outline outline = family_of(oracle).prepare(oracle, parameters, inputs)->outline();
-  const auto offered = [&](Trait trait) { return std::ranges::count(outline.traits, trait) > 0; };
+  const Outline outline = family_of(oracle).prepare(oracle, parameters, {}, inputs)->outline();
+  const auto offered = [&](Trait trait) { return outline.offers(trait); };
   for (const Component& learner : builtins().components()) {
     const Descriptor& descriptor = learner.descriptor;
     if (learner.role != Role::learner || learner.family != oracle.family) continue;
@@ -94,6 +94,29 @@ TEST_P(Conformance, MovesAreLegalEvenWhileAnswersArePending) {
 
 TEST_P(Conformance, LabelersWithoutLatencyChangeNothing) {
   EXPECT_EQ(transcript(toml("labelers.count = 4")), transcript(toml("")));
+  const Results with = run(toml("labelers.count = 4"));
+  const Results without = run(toml(""));
+  ASSERT_EQ(with.metrics.size(), without.metrics.size());
+  for (const Results::Metric& metric : with.metrics)
+    EXPECT_TRUE(identical(curve(with, metric.series.name), curve(without, metric.series.name)))
+        << metric.series.name;
+}
+
+TEST_P(Conformance, AnswersMayComeLateOutOfOrderWrongOrNever) {
+  const bool values = GetParam().oracle->family != "cover";
+  const Results results =
+      run(toml(fmt::format("trials = 4\nlabelers = {{ count = 4, latency.exponential = 1, lose = "
+                           "0.2, abstain = 0.2, timeout = 2, "
+                           "retries = 0, update_delay = 0.3, spam = {} }}",
+                           values ? 0.3 : 0)));
+  EXPECT_THAT(results.failures, ElementsAre());
+  EXPECT_THAT(results.statuses, Each(::testing::AnyOf(Status::horizon, Status::done)));
+  for (std::size_t trial = 0; trial < 4; ++trial) {
+    EXPECT_EQ(finals(results, "delivered")[trial] + finals(results, "lost")[trial],
+              finals(results, "issued")[trial]);
+    EXPECT_EQ(finals(results, "queries")[trial], finals(results, "issued")[trial]);
+  }
+  EXPECT_THAT(run(toml("labelers = { count = 3, lose = 0.4 }")).failures, ElementsAre());
 }
 
 TEST_P(Conformance, RecordingMoreStepsChangesNothing) {
@@ -133,18 +156,21 @@ TEST_P(Conformance, TinyInputsWorkAndEveryDeclaredSeriesIsRecorded) {
     const Results results = run(toml(head, Size::tiny));
     EXPECT_THAT(results.failures, ElementsAre());
     for (const Results::Metric& metric : results.metrics) {
-      const bool ratio = metric.series.name == "precision" || metric.series.name == "recall";
+      const bool ratio = std::ranges::count(std::array{"precision", "recall", "inside_share"},
+                                            metric.series.name) > 0;
       if (ratio && finals(results, "queries")[0] == 0) continue;
-      EXPECT_TRUE(std::ranges::all_of(metric.values, [](double value) {
-        return std::isfinite(value);
-      })) << metric.series.name;
+      EXPECT_TRUE(std::ranges::all_of(
+          ratio ? finals(results, metric.series.name) : curve(results, metric.series.name),
+          [](double value) { return std::isfinite(value); }))
+          << metric.series.name;
     }
   }
 }
 
 TEST_P(Conformance, AnEmptyBudgetEndsCleanly) {
   const Results results = run(toml("budget.cost = 0"));
-  EXPECT_THAT(results.statuses, ElementsAre(Status::budget));
+  const bool stream = results.metric("running_error") != nullptr;
+  EXPECT_THAT(results.statuses, ElementsAre(stream ? Status::horizon : Status::budget));
   EXPECT_THAT(finals(results, "queries"), ElementsAre(0));
 }
 

@@ -28,10 +28,9 @@ Bits random_bits() {
   return bits;
 }
 
-std::vector<Adaptation::Label> labels_in(const Value& list) {
-  std::vector<Adaptation::Label> labels;
-  for (const Value& label : list.list())
-    labels.push_back(static_cast<Adaptation::Label>(label.count()));
+std::vector<Item> labels_in(const Value& list) {
+  std::vector<Item> labels;
+  for (const Value& label : list.list()) labels.push_back(static_cast<Item>(label.count()));
   return labels;
 }
 
@@ -47,19 +46,23 @@ class GivenLabels final : public Adaptation::Oracle {
     setup_ = {{make_pool("low-rank", items, 3, random), labels},
               make_pool("gaussian", items, 3, random),
               {"0", "1"}};
-    test_ = {setup_.target, labels};
+    test_ = {{setup_.target, labels}};
   }
 
-  Outline outline() const override { return {.items = items}; }
+  Outline outline() const override {
+    return {.items = items, .traits = {Trait::whole_target}, .answers = {{"0", "1"}}};
+  }
   void draw(const Streams& /*streams*/) override {}
   const Adaptation::Setup& setup() const override { return setup_; }
   const Adaptation::Truth& truth() const override { return test_; }
-  Adaptation::Feedback answer(const Item& item) override { return {labels_[item]}; }
+  Adaptation::Feedback answer(const Item& item) override {
+    return {static_cast<double>(labels_[item])};
+  }
 
  private:
-  std::vector<Adaptation::Label> labels_;
+  std::vector<Item> labels_;
   Adaptation::Setup setup_;
-  Adaptation::Sample test_;
+  Adaptation::Truth test_;
 };
 
 /// In each round, the item that the round's bit names covers the objective.

@@ -46,9 +46,13 @@ inline std::vector<std::string> oracle_settings(const std::string& oracle, Size 
   if (oracle == "contextual") return {table("data", rows)};
   if (oracle == "dataset-search")
     return {table("data", rows) + "positive = 1\nmarks.probability = 0.3"};
+  const std::string sizes = fmt::format("source_size = {0}\ntest_size = {0}\ntarget_size = ", rows);
   if (oracle == "checkerboard")
-    return {fmt::format("source_size = {0}\ntarget_size = {0}\ntest_size = {0}", rows)};
+    return {sizes + std::to_string(rows), sizes + "24\nstream = { after = 3, over = 8 }"};
+  if (oracle == "smooth-shift")
+    return {sizes + fmt::format("{}\ndimension = {}\nnoise = 0.1", rows, columns)};
   if (oracle == "dataset-shift") return {table("source", rows) + table("target", rows + 1)};
+  if (oracle == "biased-shift") return {table("data", 4 * rows + 2) + "concept_shift = 0.5"};
   if (oracle == "ad-placement") {
     const std::string plain = tiny ? "items = 3\nclicks = 9\n" : "items = 6\n";
     return {plain, plain + "information = 'partial'\ndraw = 'rotating'\ntruncate = 3"};

@@ -25,7 +25,7 @@ class PlainPool {
   double nearness(Item item) const {
     return -std::ranges::find(neighbours_[item], 1, [&](const Neighbour& each) {
               return labels_[each.id];
-            })->squared_distance;
+            })->distance;
   }
 
   double chance(Item item) const {

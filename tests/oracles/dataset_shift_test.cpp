@@ -38,10 +38,10 @@ TEST_F(DatasetShift, ASharedTransformKeepsTheShiftAndIgnoresTheTestRows) {
                             "transform = ['center']");
   EXPECT_EQ(rows_of(*oracle->setup().source.points), (Rows{{-6}, {-4}}));
   EXPECT_EQ(rows_of(*oracle->setup().target), (Rows{{4}, {6}}));
-  EXPECT_EQ(rows_of(*oracle->truth().points), (Rows{{994}}));
+  EXPECT_EQ(rows_of(*oracle->truth().test.points), (Rows{{994}}));
   EXPECT_THAT(oracle->setup().classes, ElementsAre("a", "b", "c"));
   EXPECT_EQ(oracle->answer(0).label, 1);
-  EXPECT_THAT(*oracle->truth().labels, ElementsAre(2));
+  EXPECT_THAT(*oracle->truth().test.labels, ElementsAre(2));
 }
 
 TEST_F(DatasetShift, HeldOutRowsAreFreshAndNeverFitted) {
@@ -56,7 +56,7 @@ TEST_F(DatasetShift, HeldOutRowsAreFreshAndNeverFitted) {
     const Rows target = rows_of(*oracle->setup().target);
     ASSERT_EQ(target.size(), 3);
     EXPECT_NEAR(target[0][0] + target[1][0] + target[2][0], 0, 1e-12);
-    held.insert(std::round(3 * oracle->truth().points->row(0)[0]));
+    held.insert(std::round(3 * oracle->truth().test.points->row(0)[0]));
   }
   EXPECT_THAT(held,
               ElementsAre(4 * 1 - 15, 4 * 2 - 15, 4 * 4 - 15, 4 * 8 - 15));  // x - (15 - x) / 3

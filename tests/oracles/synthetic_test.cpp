@@ -35,7 +35,7 @@ TEST(Checkerboard, HasTheStatedSupportsAndBayesError) {
   };
   EXPECT_THAT(range(*oracle->setup().source.points), Pointwise(DoubleNear(0.01), {-1.0, 0.5}));
   EXPECT_THAT(range(*oracle->setup().target), Pointwise(DoubleNear(0.01), {-0.75, 1.0}));
-  const Adaptation::Sample& test = oracle->truth();
+  const Adaptation::Sample& test = oracle->truth().test;
   double wrong = 0;
   for (std::size_t i = 0; i < test.points->rows(); ++i) {
     const std::vector<double> x = test.points->row(i);

@@ -31,7 +31,7 @@ TEST(BadScenarios, NameTheFileTheLineTheKeyAndWhatIsAllowed) {
        R"(found "wide", expected a number from 0, or one of "theory")"},
       {bandit("", "", "rigde = 1"),
        "test.toml:10: learner.oful.rigde: unknown key \"rigde\" (did you mean \"ridge\"?); "
-       "allowed: type, name, monitors, ridge, radius, scale, delta"},
+       "allowed: type, name, monitors, match, tune, ridge, radius, scale, delta"},
       {bandit("", "", "monitors = ['none']"),
        "unknown monitor \"none\"; allowed: elliptical-potential"},
       {bandit("", "", "[[learner]]\ntype = 'oful'"),

@@ -34,8 +34,8 @@ class Predicting final : public Scripted<Adaptation> {
              Adaptation::Label label)
       : Scripted(briefing, std::move(script)), label_(label) {}
 
-  std::vector<Adaptation::Label> predict(const Matrix& points) const override {
-    return std::vector(points.rows(), label_);
+  std::vector<Adaptation::Label> predict(const Adaptation::Points& points) const override {
+    return std::vector(points->rows(), label_);
   }
 
  private:
@@ -45,22 +45,19 @@ class Predicting final : public Scripted<Adaptation> {
 /// Three labelers who take the given times, or never answer where that is NaN.
 class Delays final : public Labelers {
  public:
-  explicit Delays(std::vector<double> delays) : delays_(std::move(delays)) {}
+  Delays(std::vector<double> delays, Clock& clock) : delays_(std::move(delays)), clock_(clock) {}
 
-  std::size_t count() const override { return 3; }
-  bool batched() const override { return false; }
-  double price() const override { return 1; }
-  std::size_t affordable(const Budget& /*budget*/, std::size_t horizon) const override {
-    return horizon;
+  bool need_margins() const override { return false; }
+  bool can_pay() const override { return true; }
+  double cost() const override { return 0; }
+  void submit(std::uint32_t slot, Ticket ticket, const Question& /*question*/) override {
+    if (!std::isnan(delays_.at(ticket))) clock_.schedule(delays_[ticket], Cue::work, slot);
   }
-  std::optional<double> latency(double /*now*/) override {
-    const double delay = delays_.at(next_++);
-    return std::isnan(delay) ? std::nullopt : std::optional(delay);
-  }
+  std::optional<Reply> resume(std::uint32_t slot) override { return Reply{slot, 0.0}; }
 
  private:
   std::vector<double> delays_;
-  std::size_t next_ = 0;
+  Clock& clock_;
 };
 
 Registry with_script(const Script<Search>& script) {
@@ -80,8 +77,9 @@ std::string two_arms(const std::string& head) {
 
 std::vector<Value> trace_with_delays(const Registry& registry, const std::vector<double>& delays) {
   Scenario scenario = scenario_from(two_arms("horizon = 3"), registry);
-  scenario.points[0].rules.labelers = [=](const Streams&) {
-    return std::make_unique<Delays>(delays);
+  scenario.points[0].rules.pacing.in_flight = 3;
+  scenario.points[0].rules.labelers = [=](Clock& clock, const Streams&) {
+    return std::make_unique<Delays>(delays, clock);
   };
   return trace(scenario);
 }
@@ -176,6 +174,11 @@ std::string failure_of(const std::string& toml, const Registry& registry) {
 TEST(IllegalMoves, InSearch) {
   EXPECT_EQ(failure_of(two_arms("horizon = 3"), with_script([](std::size_t) { return Item{2}; })),
             "illegal move: there is no item 2 among 2");
+}
+
+TEST(IllegalMoves, APassOutsideAStream) {
+  EXPECT_THAT(failure_of(two_arms("horizon = 3"), with_script([](std::size_t) { return Pass{}; })),
+              HasSubstr("only a stream's point"));
 }
 
 TEST(IllegalMoves, InAdaptation) {

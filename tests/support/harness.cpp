@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
+#include "analysis/statistics.hpp"
 #include "scenarios/document.hpp"
 #include "sim/error.hpp"
 #include "sim/math/kernels.hpp"
@@ -49,12 +51,21 @@ std::vector<double> curve(const Results& results, std::string_view metric, Cell 
   return {values.begin(), values.end()};
 }
 
-std::vector<double> finals(const Results& results, std::string_view metric, std::size_t learner) {
+std::vector<double> finals(const Results& results, std::string_view metric, std::size_t learner,
+                           std::size_t point) {
   std::vector<double> values(results.trials);
   for (std::size_t trial = 0; trial < results.trials; ++trial) {
-    values[trial] = curve(results, metric, {0, learner, trial}).back();
+    values[trial] = curve(results, metric, {point, learner, trial}).back();
   }
   return values;
+}
+
+::testing::AssertionResult averages(std::span<const double> values, double expected) {
+  const Estimate estimate = estimate_mean(values);
+  const double error = estimate.deviation / std::sqrt(static_cast<double>(estimate.count));
+  return ::testing::AssertionResult(std::abs(estimate.mean - expected) <= 4 * error)
+         << "the mean is " << estimate.mean << " with standard error " << error << ", against "
+         << expected;
 }
 
 std::vector<Value> trace(const Scenario& scenario, std::size_t trial) {

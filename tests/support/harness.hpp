@@ -33,8 +33,11 @@ std::string refusal(const std::string& toml, const Registry& registry = builtins
 
 std::vector<double> curve(const Results& results, std::string_view metric, Cell cell = {});
 /// The last value of a metric in each trial.
-std::vector<double> finals(const Results& results, std::string_view metric,
-                           std::size_t learner = 0);
+std::vector<double> finals(const Results& results, std::string_view metric, std::size_t learner = 0,
+                           std::size_t point = 0);
+
+/// Whether the mean of these independent values is within four standard errors of `expected`.
+::testing::AssertionResult averages(std::span<const double> values, double expected);
 
 /// The events of the first learner's trial, which must not fail.
 std::vector<Value> trace(const Scenario& scenario, std::size_t trial = 0);

@@ -53,13 +53,15 @@ double PlainRidge::log_det() const {
   return static_cast<double>(sum);
 }
 
-std::vector<Neighbour> plain_neighbours(const Matrix& points, std::span<const double> query) {
+std::vector<Neighbour> plain_neighbours(const Matrix& points, std::span<const double> query,
+                                        Norm norm) {
   std::vector<Neighbour> all;
   for (std::uint32_t id = 0; id < points.rows(); ++id) {
     const std::vector<double> point = points.row(id);
     double sum = 0;
     for (std::size_t j = 0; j < point.size(); ++j)
-      sum += (point[j] - query[j]) * (point[j] - query[j]);
+      sum += norm == Norm::manhattan ? std::abs(point[j] - query[j])
+                                     : (point[j] - query[j]) * (point[j] - query[j]);
     all.push_back({sum, id});
   }
   std::ranges::sort(all, std::less{});

@@ -35,7 +35,8 @@ class PlainRidge {
 };
 
 /// Every point, sorted by (distance, id).
-std::vector<Neighbour> plain_neighbours(const Matrix& points, std::span<const double> query);
+std::vector<Neighbour> plain_neighbours(const Matrix& points, std::span<const double> query,
+                                        Norm norm = Norm::euclidean);
 
 /// "gaussian", "low-rank", "duplicates", "lattice", "offset", "tiny", "huge", "uneven", "sparse".
 const std::vector<std::string>& pool_kinds();

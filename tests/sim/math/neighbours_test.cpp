@@ -1,20 +1,23 @@
+#include "sim/math/neighbour_lists.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
 
 namespace askbench::test {
 namespace {
 
-using Method = void (*)(const Matrix&, const Matrix&, std::size_t, const NeighbourSink&);
+using Method = void (*)(const Matrix&, const Matrix&, std::size_t, const NeighbourSink&, Norm);
 
 class EachMethod : public ::testing::TestWithParam<Method> {
  protected:
   static std::vector<std::vector<Neighbour>> find(const Matrix& points, const Matrix& queries,
-                                                  std::size_t count) {
+                                                  std::size_t count, Norm norm = Norm::euclidean) {
     std::vector<std::vector<Neighbour>> found(queries.rows());
-    GetParam()(*sparse_copy(points), *sparse_copy(queries), count,
-               [&](std::size_t query, std::span<const Neighbour> nearest) {
-                 found[query].assign(nearest.begin(), nearest.end());
-               });
+    GetParam()(
+        *sparse_copy(points), *sparse_copy(queries), count,
+        [&](std::size_t query, std::span<const Neighbour> nearest) {
+          found[query].assign(nearest.begin(), nearest.end());
+        },
+        norm);
     return found;
   }
 
@@ -38,6 +41,41 @@ TEST_P(EachMethod, AgreesWithSortingEveryDistance) {
         const auto plain = plain_neighbours(*points, queries->row(query));
         ASSERT_EQ(ids(found[query]), ids(std::span(plain).first(21)));
       }
+    }
+  }
+}
+
+TEST_P(EachMethod, AgreesUnderTheManhattanNorm) {
+  if (GetParam() == neighbours_by_sketch) return;
+  Random random(8, 0, "manhattan");
+  for (const std::string& kind : pool_kinds()) {
+    for (const std::size_t columns : {1, 5, 40}) {
+      const auto points = make_pool(kind, 200, columns, random);
+      const auto queries = make_pool(kind, 20, columns, random);
+      const auto found = find(*points, *queries, 9, Norm::manhattan);
+      for (std::size_t query = 0; query < queries->rows(); ++query) {
+        const auto plain = plain_neighbours(*points, queries->row(query), Norm::manhattan);
+        // Sums of many terms tie exactly, and then round apart in one order and not in another.
+        for (std::size_t i = 0; i < 9; ++i)
+          ASSERT_NEAR(found[query][i].distance, plain[i].distance, 1e-13 * plain[i].distance)
+              << kind;
+      }
+    }
+  }
+}
+
+TEST(EarlierRows, AreThoseOfAScanOfTheWindow) {
+  Random random(3, 0, "earlier");
+  const auto points = make_pool("lattice", 700, 3, random);
+  for (const std::size_t window : {1, 70, 333, 10'000}) {
+    NeighbourLists lists(points->rows(), 5);
+    show_earlier_rows(points, 10, window, Norm::euclidean, lists);
+    for (std::size_t row = 0; row < points->rows(); row += 3) {
+      const std::size_t first = row - std::min(row, window);
+      auto plain = plain_neighbours(*row_range(points, first, row), points->row(row));
+      plain.resize(std::min<std::size_t>(plain.size(), 5));
+      for (Neighbour& each : plain) each.id += static_cast<std::uint32_t>(first + 10);
+      ASSERT_TRUE(std::ranges::equal(lists[row], plain)) << window << ' ' << row;
     }
   }
 }

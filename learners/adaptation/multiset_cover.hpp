@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/protocols/geometry.hpp"
+
+namespace askbench {
+
+/// EMMA. While a deficit remains, takes the candidate x with the largest deficit(x) plus the number
+/// of other points that have a deficit and x in their neighbourhood; ties go to the lowest id.
+/// Every point with a deficit must be a candidate. The time is linear, but for sorting.
+std::vector<Item> greedy_multiset_cover(const Geometry::Neighbourhoods& neighbourhoods,
+                                        std::uint32_t sources, std::vector<std::uint32_t> deficits,
+                                        std::span<const Item> candidates);
+
+}  // namespace askbench

@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "oracles/adaptation/table_shift.hpp"
+#include "oracles/builtin.hpp"
+#include "oracles/data/dataset.hpp"
+#include "oracles/data/formats/format.hpp"
+#include "oracles/data/resampling.hpp"
+#include "oracles/data/transforms.hpp"
+#include "sim/value_text.hpp"
+
+namespace askbench {
+namespace {
+
+/// Each row's value along the axis of the shift.
+std::vector<double> positions(const Table& table, const Parameters& parameters) {
+  if (parameters["along"].text() == "class")
+    return {table.labels->ids.begin(), table.labels->ids.end()};
+  const Value& index = parameters["index"];
+  auto features = table.features;
+  std::size_t column = 0;
+  if (parameters["along"].text() == "feature") {
+    try {
+      column = find_column(index, features->columns(),
+                           table.feature_names ? *table.feature_names : std::vector<std::string>{});
+    } catch (const FormatError& error) {
+      index.refuse(error.what());
+    }
+  } else {
+    if (!index.is<std::int64_t>() || index.integer() < 0)
+      index.expected("a principal component, from 0");
+    column = index.count();
+    const Value step =
+        Value(Value::Table{{"pca", Value(column + 1).from(index.origin())}}).from(index.origin());
+    features = fit_transform(*transform_step().read(step), *features)(features);
+  }
+  std::vector<double> values(table.rows());
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = features->row(row)[column];
+  return values;
+}
+
+/// Ranks, spread from -1 to 1, with equal values sharing theirs; so neither units nor outliers
+/// matter.
+std::vector<double> centred_ranks(std::vector<double> values) {
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  for (double& value : values) {
+    const auto equal = std::ranges::equal_range(sorted, value);
+    value = static_cast<double>((equal.begin() - sorted.begin()) - (sorted.end() - equal.end())) /
+            static_cast<double>(sorted.size());
+  }
+  return values;
+}
+
+/// Splits one table in random halves, and samples the source from one and the target from the
+/// other, without replacement, with weights exp(-strength rank) and exp(strength rank).
+class BiasedShift final : public TableShift {
+ public:
+  BiasedShift(const Parameters& parameters, const Inputs& inputs) : TableShift(parameters) {
+    const Value& data = parameters["data"];
+    if (data["per_trial"].flag())
+      data["per_trial"].refuse("this oracle samples afresh in each trial anyway");
+    if (parameters["along"].text() == "class" && to_toml(parameters["index"]) != "0")
+      parameters["index"].refuse("a shift by class takes them all, in order");
+    table_ = std::make_shared<Table>(draw_table(data, inputs, {}));
+    labels_of(*table_, data);
+    ranks_ = &inputs.derived().get(
+        to_toml(Value::List{data, parameters["along"], parameters["index"]}), [&] {
+          const std::vector<double> ranks = centred_ranks(positions(*table_, parameters));
+          std::vector<double> by_file_row(table_->file_size);
+          for (std::size_t row = 0; row < ranks.size(); ++row)
+            by_file_row[table_->file_rows.empty() ? row : table_->file_rows[row]] = ranks[row];
+          return by_file_row;
+        });
+    const Tables example = draw_tables({});
+    define_by(example, outline_of(example, true), true);
+  }
+
+ private:
+  Tables draw_tables(const Streams& streams) const override {
+    const auto [first, second] = split(*table_, 0.5, false, streams("halves"));
+    if (first.rows() == 0 || second.rows() == 0)
+      settings()["data"].refuse("a shift needs two rows, or two groups");
+    const double strength = settings()["strength"].real();
+    Tables tables{biased(first, -strength, streams("source")),
+                  biased(second, strength, streams("target")),
+                  {}};
+    hold_out(tables, settings()["data"], streams);
+    transform_tables(settings()["transform"], {&tables.source, &tables.target}, {&tables.test});
+    return tables;
+  }
+
+  /// The rows whose exponential clocks, run at those weights, ring first.
+  Table biased(const Table& half, double strength, Random random) const {
+    std::vector<double> rings(half.rows());
+    for (std::size_t row = 0; row < rings.size(); ++row)
+      rings[row] = std::log(random.exponential()) - strength * (*ranks_)[half.file_rows[row]];
+    std::vector<Item> rows = first_items(half.rows());
+    std::ranges::stable_sort(rows, {}, [&](Item row) { return rings[row]; });
+    rows.resize(static_cast<std::size_t>(
+        std::ceil(settings()["keep"].real() * static_cast<double>(rows.size()))));
+    random.shuffle(std::span(rows));
+    return half.select(std::move(rows));
+  }
+
+  std::shared_ptr<const Table> table_;
+  const std::vector<double>* ranks_;
+};
+
+}  // namespace
+
+void add_biased_shift(Registry& registry) {
+  using namespace types;
+  registry.add_oracle<Adaptation, BiasedShift>(
+      {.name = "biased-shift",
+       .summary = "A shift made from one table by biased sampling. Rows are ranked from -1 to 1 "
+                  "along an axis; the "
+                  "target favours each by exp(strength rank), and the source by the inverse.",
+       .parameters = TableShift::parameters(
+           {{"data", data_table(), required, "the rows and their labels"},
+            {"strength", real(), 3.0, "0 is no shift"},
+            {"along", one_of({"component", "feature", "class"}), "component", "the kind of axis"},
+            {"index", column_name(), 0, "which principal component or feature"},
+            {"keep", share(), 0.5, "the share of its half of the rows that each domain takes"}})});
+}
+
+}  // namespace askbench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace askbench {
+
+/// A class that one worker named.
+struct Vote {
+  std::uint32_t worker;
+  std::uint32_t label;
+};
+
+using Ballot = std::vector<Vote>;
+
+/// The share of a ballot's votes that each class has.
+std::vector<double> vote_shares(const Ballot& ballot, std::size_t classes);
+
+/// A confusion matrix for each worker, estimated without the true labels (Dawid and Skene, 1979).
+class DawidSkene {
+ public:
+  struct Options {
+    std::size_t classes;
+    double right = 1e-10;  ///< Added to each count of a right answer...
+    double wrong = 1e-10;  ///< ...and of a wrong one.
+    bool learns_prior = true;
+  };
+
+  explicit DawidSkene(Options options)
+      : options_(options), prior_(options.classes, options.right) {}
+
+  /// Expectation-maximisation, starting from the vote shares.
+  static DawidSkene fitted(Options options, std::span<const Ballot> ballots, std::size_t rounds);
+
+  /// The chance of each class.
+  std::vector<double> posterior(const Ballot& ballot) const;
+  /// Counts a ballot whose true class has these chances.
+  void count(const Ballot& ballot, std::span<const double> chances);
+
+ private:
+  Options options_;
+  std::vector<double> prior_;
+  /// For each worker and true class, the count of each answer and then their sum.
+  std::unordered_map<std::uint32_t, std::vector<double>> counts_;
+};
+
+}  // namespace askbench

@@ -1,0 +1,80 @@
+#include "oracles/labelers/latency.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "oracles/data/stored_table.hpp"
+#include "oracles/data/table.hpp"
+#include "sim/value_text.hpp"
+
+namespace askbench {
+
+Type Latency::type() {
+  using namespace types;
+  return either(
+      real_from(0),
+      table_of({{"exponential", real_above(0), unset(), "an exponential time with this mean"},
+                {"lognormal", real_above(0), unset(), "a log-normal time with this median"},
+                {"sigma", real_above(0), unset(), "the deviation of its logarithm; by default 1"},
+                {"file", path(), unset(), "a time drawn from a column of this table"},
+                {"column", column_name(), unset(), "that column; by default the last"}}));
+}
+
+Latency Latency::from(const Value& setting, const Inputs& inputs) {
+  if (setting.is<double>())
+    return {[time = setting.real()](Random&) { return time; }, setting.real()};
+  const auto given = [&](const char* key) { return setting[key].given(); };
+  if (std::ranges::count_if(std::array{"exponential", "lognormal", "file"}, given) != 1)
+    setting.refuse("give exactly one of `exponential`, `lognormal` and `file`");
+  if (given("sigma") && !given("lognormal")) setting["sigma"].refuse("it goes with `lognormal`");
+  if (given("column") && !given("file")) setting["column"].refuse("it goes with `file`");
+  if (given("exponential"))
+    return {[mean = setting["exponential"].real()](Random& random) {
+      return mean * random.exponential();
+    }};
+  if (given("lognormal")) {
+    const double sigma = given("sigma") ? setting["sigma"].real() : 1;
+    if (sigma > 20) setting["sigma"].expected("at most 20");
+    return {[median = setting["lognormal"].real(), sigma](Random& random) {
+      return median * std::exp(sigma * random.normal());
+    }};
+  }
+  const auto& times = inputs.derived().get("times " + to_toml(setting), [&] {
+    const Value column = given("column") ? setting["column"] : Value(-1).from(setting.origin());
+    return durations(read_class_columns(setting["file"], {column}, inputs)[0], setting["file"]);
+  });
+  return {[&times](Random& random) { return times[random.below(times.size())]; }};
+}
+
+std::vector<double> durations(const Labels& column, const Value& blamed) {
+  const std::vector<double> values = column.numbers(blamed);
+  if (std::ranges::min(values) < 0)
+    blamed.refuse(fmt::format("a time is {}", std::ranges::min(values)));
+  std::vector<double> times(column.ids.size());
+  std::ranges::transform(column.ids, times.begin(), [&](std::uint32_t id) { return values[id]; });
+  return times;
+}
+
+Hours::Hours(const Value& hours, double day) : length_(day), day_(day) {
+  if (!hours.given()) return;
+  const std::vector<double> ends = hours.reals();
+  if (ends.size() != 2 || ends[0] >= day || ends[1] > day || ends[0] == ends[1])
+    hours.expected(fmt::format("[start, end], two different times within the day of {}", day));
+  start_ = ends[0];
+  length_ = ends[1] - ends[0] + (ends[1] < ends[0] ? day : 0);
+}
+
+// A shift counts as begun a billionth of a day early, so that waking for it cannot round to too
+// soon.
+double Hours::shift(double now) const {
+  return all_day() ? 0 : std::floor((now - start_) / day_ + 1e-9);
+}
+
+double Hours::wait(double now) const {
+  const double since = now - start_ - shift(now) * day_;
+  return all_day() || since < length_ ? 0 : std::max(day_ - since, now * 1e-15);
+}
+
+}  // namespace askbench

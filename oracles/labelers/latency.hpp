@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "oracles/data/labels.hpp"
+#include "sim/inputs.hpp"
+#include "sim/parameters.hpp"
+#include "sim/random.hpp"
+
+namespace askbench {
+
+/// How long a labeler takes over an answer.
+struct Latency {
+  static Type type();
+  static Latency from(const Value& setting, const Inputs& inputs);
+
+  std::function<double(Random&)> draw;
+  std::optional<double> constant{};
+};
+
+/// Each row's time in a column of them.
+std::vector<double> durations(const Labels& column, const Value& blamed);
+
+/// The part of each day in which a labeler takes on work.
+class Hours {
+ public:
+  /// `hours` is [start, end], or not given for all day.
+  Hours(const Value& hours, double day);
+
+  bool all_day() const { return length_ >= day_; }
+  /// How long it is until a shift starts; 0 within one.
+  double wait(double now) const;
+  /// Numbers the shifts.
+  double shift(double now) const;
+
+ private:
+  double start_ = 0;
+  double length_;
+  double day_;
+};
+
+}  // namespace askbench

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace askbench {
+
+/// Returns a function's value at a point, and writes its gradient.
+using Differentiable =
+    std::function<double(std::span<const double> point, std::span<double> gradient)>;
+
+/// Moves a point to the minimum of a smooth convex function, by L-BFGS. It stops once five steps
+/// running have each gained less than 1e-10 of the value. Throws if 20,000 steps are not enough.
+void minimise(const Differentiable& function, std::vector<double>& point);
+
+}  // namespace askbench
