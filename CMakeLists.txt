@@ -34,7 +34,9 @@ set_target_properties(askbench_library PROPERTIES OUTPUT_NAME askbench)
 target_include_directories(askbench_library PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(askbench_library PUBLIC Boost::headers fmt::fmt PRIVATE askbench_dependencies)
 
-add_library(askbench_cli STATIC cli/command_line.cpp cli/commands.cpp cli/progress_bar.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(askbench_cli STATIC ${cli_sources})
 target_link_libraries(askbench_cli PUBLIC askbench_library PRIVATE Boost::program_options)
 
 add_executable(askbench cli/main.cpp)

@@ -2,13 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 #include <random>
 #include <system_error>
-#include <utility>
 
+#include "analysis/results_file.hpp"
 #include "sim/error.hpp"
 
 namespace askbench {
@@ -16,65 +18,103 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A new file beside its destination, which is removed unless it is committed.
-class TemporaryFile {
- public:
-  explicit TemporaryFile(const fs::path& destination)
-      // A symbolic link keeps pointing at the results.
-      : destination_(fs::weakly_canonical(fs::absolute(destination))),
-        path_(destination_.parent_path() /
-              fmt::format(".askbench-{:08x}.tmp", std::random_device{}())),
-        file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
-    check(file_ >= 0);
-  }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() {
-    if (file_ >= 0) close(file_);
-    unlink(path_.c_str());
-  }
-
-  void commit(std::span<const char> bytes) {
-    while (!bytes.empty()) {
-      const ssize_t written = write(file_, bytes.data(), bytes.size());
-      check(written >= 0 || errno == EINTR);
-      if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
-    }
-    check(fsync(file_) == 0);
-    check(close(std::exchange(file_, -1)) == 0);
-    check(rename(path_.c_str(), destination_.c_str()) == 0);
-    // Makes the new name durable too, on the file systems that can sync a folder.
-    file_ = open(destination_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-    if (file_ >= 0) fsync(file_);
-  }
-
- private:
-  void check(bool succeeded) const {
-    if (succeeded) return;
-    throw std::system_error(errno, std::generic_category(),
-                            "cannot write " + destination_.string());
-  }
-
-  fs::path destination_;
-  fs::path path_;
-  int file_;
-};
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int code = errno) {
+  throw std::system_error(code, std::generic_category(),
+                          fmt::format("cannot {} {}", verb, path.string()));
+}
 
 }  // namespace
 
-void write_atomically(const fs::path& path, std::span<const char> bytes) {
-  TemporaryFile(path).commit(bytes);
+File::File(fs::path path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail("read", path_);
 }
 
-void check_writable(const fs::path& path) {
-  try {
-    if (path.empty() || (fs::exists(path) && !fs::is_regular_file(path))) {
-      throw InputError(fmt::format("cannot write \"{}\": it is not a plain file", path.string()));
-    }
-    const TemporaryFile trial(path);
-  } catch (const std::system_error& error) {
-    throw InputError(error.what());
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+std::size_t File::size() const {
+  struct stat own{};
+  if (fstat(descriptor_, &own) != 0) fail("read", path_);
+  return static_cast<std::size_t>(own.st_size);
+}
+
+void File::read(std::size_t offset, std::span<char> bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count <= 0) fail("read", path_, count == 0 ? EIO : errno);
+    done += static_cast<std::size_t>(count);
   }
+}
+
+bool File::in_place() const {
+  struct stat own{};
+  struct stat named{};
+  return fstat(descriptor_, &own) == 0 && stat(path_.c_str(), &named) == 0 &&
+         own.st_ino == named.st_ino;
+}
+
+TemporaryFile::TemporaryFile(const fs::path& stem, fs::path destination)
+    : File(stem.string() + unique_name() + ".tmp", -1), destination_(std::move(destination)) {
+  descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  check(descriptor_ >= 0);
+}
+
+TemporaryFile::~TemporaryFile() { unlink(path_.c_str()); }
+
+void TemporaryFile::check(bool succeeded) const {
+  if (!succeeded) fail("write", destination_);
+}
+
+void TemporaryFile::reserve(std::size_t bytes) const {
+  if (const int code = posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes)); code != 0)
+    fail("write", destination_, code);
+}
+
+void TemporaryFile::write(std::size_t offset, std::span<const char> bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    check(count > 0);
+    done += static_cast<std::size_t>(count);
+  }
+}
+
+void TemporaryFile::sync() const { check(fsync(descriptor_) == 0); }
+
+void TemporaryFile::commit() const {
+  check(rename(path_.c_str(), destination_.c_str()) == 0);
+  // Makes the new name durable too, on the file systems that can sync a folder.
+  const int folder = open(fs::absolute(destination_).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
+void write_atomically(const fs::path& path, std::string_view bytes) {
+  const TemporaryFile file(path.parent_path() / ".askbench-", path);
+  file.write(0, bytes);
+  file.sync();
+  file.commit();
+}
+
+void write_output(const fs::path& path, std::string_view bytes) {
+  if (looks_like_results(path))
+    throw InputError(fmt::format("{} holds results; choose another file", path.string()));
+  std::ofstream file(path, std::ios::binary);
+  file << bytes << std::flush;
+  if (!file) fail("write", path);
+}
+
+std::string unique_name() {
+  std::random_device device;
+  return fmt::format("{:08x}{:08x}", device(), device());
+}
+
+bool vanished(const std::system_error& error) {
+  return error.code().value() == ENOENT || error.code().value() == ESTALE;
 }
 
 }  // namespace askbench

@@ -62,18 +62,52 @@ void check(herr_t status) {
   if (status < 0) throw H5::DataSetIException("H5DS", "a dimension scale could not be set");
 }
 
+std::vector<hsize_t> shape_of(const Axes& axes) {
+  std::vector<hsize_t> shape;
+  std::ranges::transform(axes, std::back_inserter(shape), size_of);
+  return shape;
+}
+
+H5::DataSet attached(const H5::DataSet& array, const Axes& axes) {
+  for (unsigned axis = 0; axis < axes.size(); ++axis)
+    check(H5DSattach_scale(array.getId(), axes[axis].getId(), axis));
+  return array;
+}
+
 }  // namespace
+
+H5::H5File open_file(const std::string& path, unsigned mode) {
+  H5::Exception::dontPrint();
+  const H5::FileAccPropList access;
+  H5Pset_file_locking(access.getId(), false, true);
+  return {path, mode, H5::FileCreatPropList::DEFAULT, access};
+}
+
+std::string link_name(std::string text) {
+  std::ranges::replace(text, '/', '_');
+  return text;
+}
+
+H5::DataSet declare_array(const H5::Group& group, const std::string& name, const Axes& axes) {
+  const std::vector<hsize_t> shape = shape_of(axes);
+  return attached(group.createDataSet(name, type_of<double>(),
+                                      H5::DataSpace(static_cast<int>(shape.size()), shape.data())),
+                  axes);
+}
+
+std::size_t allocate_array(const H5::DataSet& array) {
+  const H5::DataSpace first = array.getSpace();
+  const std::vector<hsize_t> origin(static_cast<std::size_t>(first.getSimpleExtentNdims()));
+  first.selectElements(H5S_SELECT_SET, 1, origin.data());
+  const double value = 0;
+  array.write(&value, type_of<double>(), H5::DataSpace(), first);
+  return array.getOffset();
+}
 
 template <class T>
 H5::DataSet write_array(const H5::Group& group, const std::string& name, const Axes& axes,
                         const std::vector<T>& values) {
-  std::vector<hsize_t> shape;
-  std::ranges::transform(axes, std::back_inserter(shape), size_of);
-  const H5::DataSet array = write_shaped(group, name, shape, values);
-  for (unsigned axis = 0; axis < axes.size(); ++axis) {
-    check(H5DSattach_scale(array.getId(), axes[axis].getId(), axis));
-  }
-  return array;
+  return attached(write_shaped(group, name, shape_of(axes), values), axes);
 }
 
 template <class T>

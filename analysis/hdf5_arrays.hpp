@@ -13,6 +13,17 @@ namespace askbench::hdf5 {
 
 using Axes = std::vector<H5::DataSet>;
 
+/// Takes no lock, as cluster file systems often refuse them.
+H5::H5File open_file(const std::string& path, unsigned mode);
+
+/// A name for any text; a slash would start a group.
+std::string link_name(std::string text);
+
+/// Creates an array of doubles that takes no space yet.
+H5::DataSet declare_array(const H5::Group& group, const std::string& name, const Axes& axes);
+/// Gives such an array its space, and returns where in the file its values go, in C order.
+std::size_t allocate_array(const H5::DataSet& array);
+
 /// Writes an array with one extent for each axis. T is double, int64_t, int8_t or std::string.
 template <class T>
 H5::DataSet write_array(const H5::Group& group, const std::string& name, const Axes& axes,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -34,14 +35,25 @@ void fill_padded(const From& from, std::span<To> to) {
     to[i] = static_cast<To>(from[std::min(i, from.size() - 1)]);
 }
 
-/// What a results file holds.
+/// What a results file holds. The values themselves may be on disk, so that results can be larger
+/// than memory; they are read fastest in order of cell, and from one thread at a time.
 struct Results {
-  /// The most values that a run may record, as they are all held in memory.
-  static constexpr std::size_t most_values = std::size_t{1} << 28U;
+  /// Each cell takes some memory for its status and its place.
+  static constexpr std::size_t most_cells = 100'000'000;
+  static constexpr double most_bytes = 1e12;
 
+  /// A row of values for each cell.
   struct Metric {
     Series series;
-    std::vector<double> values{};  ///< (point, learner, trial, checkpoint)
+    std::size_t width = 0;
+    /// The learners that record it, if not all do.
+    std::vector<std::int64_t> owners{};
+    /// A cell's row, valid until the next call.
+    std::function<std::span<const double>(const Cell&)> row{};
+
+    bool recorded_by(std::size_t learner) const {
+      return owners.empty() || std::ranges::count(owners, static_cast<std::int64_t>(learner)) > 0;
+    }
   };
 
   /// Texts that say what was run and by what, such as `name`, `scenario` and `version`.
@@ -54,34 +66,66 @@ struct Results {
 
   std::vector<SweptKey> sweep;
   std::vector<std::int64_t> steps;  ///< (point, checkpoint)
-  std::vector<std::string>
-      identities;  ///< (point, learner): a hash of all that decides the values.
-  std::vector<Metric> metrics;
+  /// (point, learner): a hash of all that decides the values.
+  std::vector<std::string> identities;
+  /// (point, learner): the parameters that tuning chose, as TOML. Empty if no learner was tuned.
+  std::vector<std::string> tuned;
+  /// (point): over how many tasks its trials cycle. Empty if none do.
+  std::vector<std::int64_t> tasks;
+  std::vector<Metric> metrics;   ///< A row has a value for each checkpoint.
+  std::vector<Metric> details;   ///< A row is a list, filled up with NaN.
   std::vector<Status> statuses;  ///< (point, learner, trial)
   std::vector<double> seconds;   ///< (point, learner, trial), by the wall clock.
   std::map<Cell, std::string> failures;
 
-  std::size_t cells() const { return points * learners.size() * trials; }
-  std::size_t index(const Cell& cell) const {
-    return (cell.point * learners.size() + cell.learner) * trials + cell.trial;
+  std::size_t groups() const { return points * learners.size(); }
+  std::size_t cells() const { return groups() * trials; }
+  /// The trials of one learner at one point are a group.
+  std::size_t group(const Cell& cell) const { return cell.point * learners.size() + cell.learner; }
+  std::size_t index(const Cell& cell) const { return group(cell) * trials + cell.trial; }
+  Cell cell(std::size_t index) const {
+    return {index / trials / learners.size(), index / trials % learners.size(), index % trials};
   }
-  const std::string& identity(const Cell& cell) const {
-    return identities[cell.point * learners.size() + cell.learner];
+  Status status(const Cell& cell) const { return statuses[index(cell)]; }
+  std::size_t count(Status status) const {
+    return static_cast<std::size_t>(std::ranges::count(statuses, status));
   }
-  /// A metric's value at each checkpoint.
-  std::span<const double> curve(const Metric& metric, const Cell& cell) const {
-    return std::span(metric.values).subspan(index(cell) * checkpoints, checkpoints);
+  std::span<const std::int64_t> steps_at(std::size_t point) const {
+    return std::span(steps).subspan(point * checkpoints, checkpoints);
   }
-  std::span<double> curve(Metric& metric, const Cell& cell) const {
-    return std::span(metric.values).subspan(index(cell) * checkpoints, checkpoints);
+  /// A text of the provenance; empty if there is none.
+  std::string about(const std::string& name) const {
+    const auto found = provenance.find(name);
+    return found == provenance.end() ? "" : found->second;
   }
+
   /// The metric of this name, or null.
-  const Metric* metric(std::string_view name) const {
-    for (const Metric& each : metrics) {
-      if (each.series.name == name) return &each;
-    }
-    return nullptr;
-  }
+  const Metric* metric(std::string_view name) const;
+  /// The same, but an unknown name is refused at `blamed`.
+  const Metric& require_metric(std::string_view name, const Value& blamed = {}) const;
+  std::size_t require_learner(std::string_view name, const Value& blamed = {}) const;
+  /// The metric by which the learners of its family are usually ranked.
+  const Metric& headline() const;
+  /// For each group, the first that has the same identity, and so the same values.
+  std::vector<std::size_t> originals() const;
+  /// The swept keys' values at a point, such as "horizon=100, oracle.noise=0.5".
+  std::string describe_point(std::size_t point) const;
 };
+
+bool higher_is_better(std::string_view metric);
+
+/// Where on its curve a trial is read: at its end, or at the last checkpoint within a budget.
+struct Reading {
+  /// From "step=N", "queries=N", "cost=X" or "time=X", or from nothing.
+  static Reading parse(const std::string& text);
+
+  std::string axis{};  ///< Empty for the end.
+  double limit = 0;
+};
+
+/// A metric's value in each trial of a group; NaN where there is none.
+std::vector<double> read_trials(const Results& results, const Results::Metric& metric,
+                                std::size_t point, std::size_t learner,
+                                const Reading& reading = {});
 
 }  // namespace askbench

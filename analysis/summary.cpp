@@ -23,28 +23,26 @@ struct Group {
   std::size_t ended(Status status) const { return endings.at(static_cast<std::size_t>(status)); }
 };
 
-Group summarise(const Results& results, std::size_t point, std::size_t learner) {
+Group summarise(const Results& results, std::size_t point, std::size_t learner,
+                const Reading& reading) {
   Group group{point, learner};
   for (std::size_t trial = 0; trial < results.trials; ++trial) {
     ++group.endings.at(
         static_cast<std::size_t>(results.statuses[results.index({point, learner, trial})]));
   }
   for (const Results::Metric& metric : results.metrics) {
-    std::vector<double> finals;
-    for (std::size_t trial = 0; trial < results.trials; ++trial) {
-      const double value = results.curve(metric, {point, learner, trial}).back();
-      if (!std::isnan(value)) finals.push_back(value);
-    }
+    std::vector<double> finals = read_trials(results, metric, point, learner, reading);
+    std::erase_if(finals, [](double value) { return std::isnan(value); });
     group.estimates.push_back(estimate_mean(finals));
   }
   return group;
 }
 
-std::vector<Group> summarise(const Results& results) {
+std::vector<Group> summarise(const Results& results, const Reading& reading) {
   std::vector<Group> groups;
   for (std::size_t point = 0; point < results.points; ++point) {
     for (std::size_t learner = 0; learner < results.learners.size(); ++learner) {
-      groups.push_back(summarise(results, point, learner));
+      groups.push_back(summarise(results, point, learner, reading));
     }
   }
   return groups;
@@ -74,19 +72,23 @@ std::string endings_of(const Group& group) {
 }
 
 /// Without labelers, time stands still and cost counts queries. Those columns would say nothing.
-bool worth_showing(const Results& results, const Results::Metric& metric) {
-  const auto same = [](double a, double b) { return a == b || std::isnan(a); };
+bool worth_showing(const Results& results, std::span<const Group> groups, std::size_t metric) {
   const Results::Metric* queries = results.metric("queries");
-  if (queries == nullptr) return true;
-  if (metric.series.name == "cost")
-    return !std::ranges::equal(metric.values, queries->values, same);
-  return (metric.series.name != "time" && metric.series.name != "label_error") ||
-         !std::ranges::all_of(metric.values, [&](double time) { return same(time, 0); });
+  const std::string& name = results.metrics[metric].series.name;
+  if (queries == nullptr || (name != "cost" && name != "time" && name != "label_error"))
+    return true;
+  return std::ranges::any_of(groups, [&](const Group& group) {
+    const double dull =
+        name == "cost"
+            ? group.estimates[static_cast<std::size_t>(queries - results.metrics.data())].mean
+            : 0;
+    return group.estimates[metric].count > 0 && group.estimates[metric].mean != dull;
+  });
 }
 
-Value::List records(const Results& results) {
+Value::List records(const Results& results, const Reading& reading) {
   Value::List list;
-  for (const Group& group : summarise(results)) {
+  for (const Group& group : summarise(results, reading)) {
     for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
       const Estimate& estimate = group.estimates[metric];
       Value::Table record{{"point", group.point}};
@@ -94,7 +96,9 @@ Value::List records(const Results& results) {
       record.insert(record.end(),
                     {{"learner", results.learners[group.learner]},
                      {"metric", results.metrics[metric].series.name},
-                     {"step", results.steps[(group.point + 1) * results.checkpoints - 1]},
+                     reading.axis.empty()
+                         ? Value::Table::value_type{"step", results.steps_at(group.point).back()}
+                         : Value::Table::value_type{"at_" + reading.axis, reading.limit},
                      {"mean", estimate.mean},
                      {"ci_low", estimate.mean - estimate.margin},
                      {"ci_high", estimate.mean + estimate.margin},
@@ -102,6 +106,8 @@ Value::List records(const Results& results) {
                      {"trials", estimate.count},
                      {"failed", group.ended(Status::failed)},
                      {"missing", group.ended(Status::missing)}});
+      if (!results.tuned.empty())
+        record.emplace_back("tuned", results.tuned[results.group({group.point, group.learner})]);
       if (const auto caveat = results.provenance.find("caveat");
           caveat != results.provenance.end()) {
         record.emplace_back(*caveat);
@@ -114,21 +120,26 @@ Value::List records(const Results& results) {
 
 }  // namespace
 
-std::string summary_table(const Results& results) {
+std::string summary_table(const Results& results, const Reading& reading) {
+  const std::vector<Group> groups = summarise(results, reading);
   std::vector<std::vector<std::string>> rows(1);
   for (const SweptKey& swept : results.sweep) rows[0].push_back(swept.key);
   rows[0].emplace_back("learner");
+  if (!results.tuned.empty()) rows[0].emplace_back("tuned");
+  const std::size_t labels = rows[0].size();
   std::vector<std::size_t> shown;
   for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
-    if (!worth_showing(results, results.metrics[metric])) continue;
+    if (!worth_showing(results, groups, metric)) continue;
     shown.push_back(metric);
     rows[0].push_back(results.metrics[metric].series.name);
   }
   rows[0].emplace_back("trials ended");
-  for (const Group& group : summarise(results)) {
+  for (const Group& group : groups) {
     auto& row = rows.emplace_back();
     for (const SweptKey& swept : results.sweep) row.push_back(to_label(swept.values[group.point]));
     row.push_back(results.learners[group.learner]);
+    if (!results.tuned.empty())
+      row.push_back(results.tuned[results.group({group.point, group.learner})]);
     const std::size_t played =
         results.trials - group.ended(Status::failed) - group.ended(Status::missing);
     for (const std::size_t metric : shown) {
@@ -144,18 +155,19 @@ std::string summary_table(const Results& results) {
     return found == results.provenance.end() ? "" : fmt::format(fmt::runtime(form), found->second);
   };
   return fmt::format(
-      "{}{}\n\n{}{}{}", text("name", "{}: "),
-      results.trials == 1
-          ? "final values of one trial"
-          : fmt::format("final values, mean ± 95% interval over {} trials", results.trials),
-      aligned(rows, results.sweep.size() + 1),
-      text("reference", "\nRegret is measured against {}.\n"),
+      "{}{}{}\n\n{}{}{}", text("name", "{}: "),
+      reading.axis.empty()
+          ? "final values"
+          : fmt::format("last values with {} at most {}", reading.axis, reading.limit),
+      results.trials == 1 ? " of one trial"
+                          : fmt::format(", mean ± 95% interval over {} trials", results.trials),
+      aligned(rows, labels), text("reference", "\nRegret is measured against {}.\n"),
       text("caveat", "\nThese results are {}.\n"));
 }
 
-std::string summary_csv(const Results& results) {
+std::string summary_csv(const Results& results, const Reading& reading) {
   std::string text;
-  for (const Value& record : records(results)) {
+  for (const Value& record : records(results, reading)) {
     Value::List keys;
     Value::List cells;
     for (const auto& [key, cell] : record.table()) {
@@ -167,7 +179,9 @@ std::string summary_csv(const Results& results) {
   return text;
 }
 
-std::string summary_json(const Results& results) { return to_json(records(results), true) + "\n"; }
+std::string summary_json(const Results& results, const Reading& reading) {
+  return to_json(records(results, reading), true) + "\n";
+}
 
 std::string describe_failures(const Results& results) {
   constexpr std::size_t most_shown = 5;

@@ -6,15 +6,15 @@
 
 namespace askbench {
 
-// Each metric's mean over the trials at the last checkpoint, with its 95% interval, for each sweep
+// Each metric's mean over the trials at a reading, with its 95% interval, for each sweep
 // point and learner. Trials that failed or are missing are counted, and left out of the means.
 
 /// For people: a row for each learner and a column for each metric.
-std::string summary_table(const Results& results);
+std::string summary_table(const Results& results, const Reading& reading = {});
 
 /// For programs: a record for each learner and metric, at full precision.
-std::string summary_csv(const Results& results);
-std::string summary_json(const Results& results);
+std::string summary_csv(const Results& results, const Reading& reading = {});
+std::string summary_json(const Results& results, const Reading& reading = {});
 
 /// The first few failed trials with their causes, a line each; empty if none failed.
 std::string describe_failures(const Results& results);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <functional>
 
 #include "sim/value_text.hpp"
 
@@ -28,9 +29,8 @@ std::string csv_cell(const Value& value) {
   return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
-}  // namespace
-
-std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left) {
+std::string aligned_by(const std::vector<std::vector<std::string>>& rows,
+                       const std::function<bool(std::size_t)>& left) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -41,12 +41,51 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t j = 0; j < row.size(); ++j) {
-      line += j < left ? fmt::format("{:<{}}  ", row[j], widths[j])
-                       : fmt::format("{:>{}}  ", row[j], widths[j]);
+      line += left(j) ? fmt::format("{:<{}}  ", row[j], widths[j])
+                      : fmt::format("{:>{}}  ", row[j], widths[j]);
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
+}
+
+}  // namespace
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left) {
+  return aligned_by(rows, [&](std::size_t column) { return column < left; });
+}
+
+std::string aligned_records(const Value::List& records) {
+  std::vector<std::vector<std::string>> rows(1);
+  std::vector<bool> left;
+  for (const auto& [key, cell] : records[0].table()) {
+    rows[0].push_back(key);
+    left.push_back(cell.is<std::string>());
+  }
+  for (const Value& record : records) {
+    auto& row = rows.emplace_back();
+    for (const auto& [key, cell] : record.table()) {
+      if (!cell.is<double>()) {
+        row.push_back(to_label(cell));
+      } else {
+        row.push_back(std::isnan(cell.real()) ? "-" : fmt::format("{:.4g}", cell.real()));
+      }
+    }
+  }
+  return aligned_by(rows, [&](std::size_t column) -> bool { return left[column]; });
+}
+
+std::string markup_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      escaped +=
+          std::iscntrl(static_cast<unsigned char>(letter)) != 0 && letter != '\n' ? ' ' : letter;
+    }
+  }
+  return escaped;
 }
 
 std::string csv_line(const Value::List& cells) {

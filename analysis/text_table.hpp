@@ -10,6 +10,13 @@ namespace askbench {
 /// Columns padded to line up in a terminal. The first `left` are set left and the others right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left);
 
+/// The same for records, under a line of their keys. Text is set left, and numbers have four
+/// digits.
+std::string aligned_records(const Value::List& records);
+
+/// Text as it is written within XML or HTML, in an element or between quotes.
+std::string markup_text(std::string_view text);
+
 /// A line of CSV. Text that a spreadsheet would take for a formula gets a leading apostrophe.
 std::string csv_line(const Value::List& cells);
 

@@ -21,13 +21,30 @@ struct Option {
   bool repeats = false;
 };
 
+template <class T>
+using Choices = std::vector<std::pair<std::string_view, T>>;
+
+/// The choice that `name` names.
+template <class T>
+T choose(const Choices<T>& choices, std::string_view what, std::string_view name) {
+  std::vector<std::string> known;
+  for (const auto& [each, choice] : choices) {
+    if (each == name) return choice;
+    known.emplace_back(each);
+  }
+  refuse_unknown({}, what, name, known);
+}
+
 /// One call of a command.
 struct Call {
   const Registry& registry;
   std::ostream& out;  ///< Data.
   std::ostream& err;  ///< Messages.
+  std::string_view command{};
   std::string operand{};
   std::map<std::string, std::vector<std::string>, std::less<>> options{};
+
+  std::vector<std::string> passed_on{};  ///< What follows `--`, for a command that passes it on.
 
   bool has(std::string_view option) const { return options.contains(option); }
   std::span<const std::string> all(std::string_view option) const;
@@ -35,6 +52,13 @@ struct Call {
   /// The option's value, which must be a whole number within these limits.
   std::size_t count(std::string_view option, std::size_t fallback, std::size_t least,
                     std::size_t most) const;
+  /// The option's value, if it is given, which must be a real number of this type.
+  std::optional<double> number(std::string_view option, const Type& type) const;
+  /// The choice that the option names; by default the first.
+  template <class T>
+  T choice(std::string_view option, const Choices<T>& choices) const {
+    return choose(choices, option, text(option, choices[0].first));
+  }
 };
 
 struct Command {
@@ -43,6 +67,7 @@ struct Command {
   std::string_view summary;
   std::vector<Option> options;
   ExitStatus (*run)(const Call& call);
+  std::string_view passes_on{};  ///< What it takes after `--`, if anything.
 };
 
 const std::vector<Command>& commands();

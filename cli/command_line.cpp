@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "scenarios/build_info.hpp"
 #include "sim/error.hpp"
+#include "sim/math/kernels.hpp"
 
 namespace askbench {
 namespace {
@@ -24,7 +25,7 @@ std::string overview() {
   return text +
          "\n`askbench COMMAND --help` gives a command's options, and `askbench --version` the "
          "version.\n"
-         "Exit status: 0 success; 1 a trial or a write failed; 2 bad input.\n";
+         "Exit status: 0 success; 1 a trial, a check or a write failed; 2 bad input.\n";
 }
 
 po::options_description options_of(const Command& command) {
@@ -64,10 +65,14 @@ std::vector<std::string> parse(const Command& command, const std::vector<std::st
   return operands;
 }
 
-ExitStatus run_command(const Command& command, const std::vector<std::string>& arguments,
-                       Call& call) {
-  const std::string usage =
-      fmt::format("Usage: askbench {} {} [OPTIONS]", command.name, command.operand);
+ExitStatus invoke(const Command& command, std::vector<std::string> arguments, Call& call) {
+  std::string usage = fmt::format("Usage: askbench {} {} [OPTIONS]", command.name, command.operand);
+  if (!command.passes_on.empty()) {
+    usage += fmt::format(" [-- {}]", command.passes_on);
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (dashes != arguments.end()) call.passed_on.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
   try {
     const std::vector<std::string> operands = parse(command, arguments, call);
     if (call.has("help")) {
@@ -83,6 +88,7 @@ ExitStatus run_command(const Command& command, const std::vector<std::string>& a
     throw InputError(
         fmt::format("{}\n{}; see `askbench {} --help`", error.what(), usage, command.name));
   }
+  call.command = command.name;
   return command.run(call);
 }
 
@@ -103,7 +109,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, Call& call) {
   std::vector<std::string> known;
   for (const Command& command : commands()) {
     if (command.name == first)
-      return run_command(command, {arguments.begin() + 1, arguments.end()}, call);
+      return invoke(command, {arguments.begin() + 1, arguments.end()}, call);
     known.emplace_back(command.name);
   }
   refuse_unknown({}, "command", first, known);
@@ -133,9 +139,25 @@ std::size_t Call::count(std::string_view option, std::size_t fallback, std::size
   return number;
 }
 
+std::optional<double> Call::number(std::string_view option, const Type& type) const {
+  if (!has(option)) return std::nullopt;
+  const std::string& digits = all(option).front();
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc{} || *end != '\0' || !type.read(value))
+    throw InputError(fmt::format("--{}: found \"{}\", expected {}", option, digits, type.allowed));
+  return value;
+}
+
 ExitStatus run_command_line(const std::vector<std::string>& arguments, const Registry& registry,
                             std::ostream& out, std::ostream& err) {
   try {
+    if (const char* kernels = std::getenv("ASKBENCH_KERNELS");
+        kernels != nullptr && !limit_vector_target(kernels)) {
+      throw InputError(
+          fmt::format("ASKBENCH_KERNELS is \"{}\", which this CPU lacks; its best is {}", kernels,
+                      vector_target()));
+    }
     Call call{registry, out, err};
     const ExitStatus status = dispatch(arguments, call);
     if (!out.flush()) throw std::runtime_error("cannot write to standard output");

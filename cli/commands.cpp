@@ -1,56 +1,22 @@
 #include <fmt/core.h>
 
-#include "analysis/results_file.hpp"
+#include "analysis/export.hpp"
 #include "analysis/summary.hpp"
-#include "cli/command.hpp"
-#include "cli/progress_bar.hpp"
+#include "cli/judging.hpp"
+#include "cli/running.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
-#include "scenarios/runner.hpp"
 #include "scenarios/sweep.hpp"
+#include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
-#include "sim/parallel.hpp"
 #include "sim/value_text.hpp"
 
 namespace askbench {
 namespace {
 
-Scenario scenario_of(const Call& call) {
-  return load_scenario(call.operand, call.all("set"), call.registry);
-}
-
-/// The choice that `name` names, among pairs of a name and a choice.
-template <class Choices>
-auto choose(const Choices& choices, std::string_view what, std::string_view name) {
-  std::vector<std::string> known;
-  for (const auto& [each, choice] : choices) {
-    if (each == name) return choice;
-    known.emplace_back(each);
-  }
-  refuse_unknown({}, what, name, known);
-}
-
-ExitStatus run(const Call& call) {
-  const std::string output =
-      call.text("output", std::filesystem::path(call.operand).stem().string() + ".h5");
-  RunReport report;
-  with_threads(call.count("threads", 0, 1, 4096), [&] {
-    const Scenario scenario = scenario_of(call);
-    Progress progress;
-    const ProgressBar bar(progress);
-    report = run_to_file(scenario, output, call.has("overwrite"), progress);
-  });
-  const Results& results = report.results;
-  call.out << summary_table(results) << std::flush;
-  call.err << describe_failures(results)
-           << fmt::format("\nWrote {}: {} computed, {} reused, {} failed.\n", output,
-                          results.cells() - report.reused - results.failures.size(), report.reused,
-                          results.failures.size());
-  return results.failures.empty() ? success : failure;
-}
-
 ExitStatus trace(const Call& call) {
-  const Scenario scenario = scenario_of(call);
+  Scenario scenario = scenario_of(call);
+  tune_in_memory(scenario);
   if (!call.has("learner") && scenario.learners.size() > 1) {
     throw InputError("the scenario has several learners; choose one with --learner NAME");
   }
@@ -64,13 +30,17 @@ ExitStatus trace(const Call& call) {
 }
 
 ExitStatus summary(const Call& call) {
-  using Format = std::pair<std::string_view, std::string (*)(const Results&)>;
-  const auto format = choose(
-      std::vector<Format>{{"table", summary_table}, {"csv", summary_csv}, {"json", summary_json}},
-      "format", call.text("format", "table"));
-  const Results results = read_results(call.operand);
-  call.out << format(results) << std::flush;
+  const auto format = call.choice(
+      "format", Choices<std::string (*)(const Results&, const Reading&)>{
+                    {"table", summary_table}, {"csv", summary_csv}, {"json", summary_json}});
+  const Results results = results_at(call.operand);
+  call.out << format(results, Reading::parse(call.text("at", ""))) << std::flush;
   call.err << describe_failures(results);
+  return success;
+}
+
+ExitStatus export_command(const Call& call) {
+  export_csv(results_at(call.operand), call.all("metric"), call.has("final"), call.out);
   return success;
 }
 
@@ -102,17 +72,27 @@ ExitStatus init(const Call& call) {
 const std::vector<Command>& commands() {
   constexpr Option set{"set", "KEY=VALUE",
                        "change a setting, such as learner.oful.radius=0.1; may be repeated", true};
+  constexpr Option output{"output,o", "FILE",
+                          "the results file, whose matching trials are reused; by default the "
+                          "scenario's file name with .h5, in this folder"};
+  constexpr Option threads{"threads", "N", "by default, every CPU allotted"};
+  constexpr Option overwrite{"overwrite", "", "allow results stored in the file to be dropped"};
+  constexpr Option at{
+      "at", "AXIS=LIMIT",
+      "read each trial at its last checkpoint within this step, queries, cost or time"};
   static const std::vector<Command> all{
       {"run",
        "SCENARIO",
        "Play a scenario, write its results to HDF5 and print their summary.",
-       {{"output,o", "FILE",
-         "the results file, whose matching trials are reused; by default the scenario's file name "
-         "with .h5, in this folder"},
+       {output,
         set,
-        {"threads", "N", "by default, every CPU allotted"},
-        {"overwrite", "", "allow results stored in the file to be dropped"}},
-       run},
+        threads,
+        overwrite,
+        {"shard", "I/N", "play only share I of N, counted from 0, and leave it for `merge`"},
+        {"tuning", "", "with --shard, play that share of the tuning trials instead"},
+        {"task", "PLAN",
+         "for the scripts that `submit` writes: check the plan, and requeue on SIGUSR1"}},
+       run_command},
       {"trace",
        "SCENARIO",
        "Print the events of one trial, as a JSON object each.",
@@ -121,14 +101,60 @@ const std::vector<Command>& commands() {
         {"point", "N", "the point of the sweep, from 0 (default 0)"},
         set},
        trace},
+      {"check",
+       "SCENARIO",
+       "Judge the claims of a scenario, or of a stored results file.",
+       {{"format", "FORMAT", "table (default) or json"},
+        {"junit", "FILE", "also write the verdicts as JUnit XML"},
+        {"output,o", "FILE", "store the results there, and reuse them; by default none are kept"},
+        set,
+        threads,
+        overwrite},
+       check_command},
       {"summary",
        "FILE",
        "Print each learner's final means, with 95% intervals.",
-       {{"format", "FORMAT", "table (default), csv or json"}},
+       {{"format", "FORMAT", "table (default), csv or json"}, at},
        summary},
+      {"compare",
+       "FILE",
+       "Compare the learners in pairs, or each with an earlier file.",
+       {{"baseline", "FILE", "earlier results; a significant regression gives exit status 1"},
+        {"metric", "NAME", "by default the family's main one"},
+        at,
+        {"reach", "LEVEL", "also count the queries that each learner needs to get there"},
+        {"alpha", "CHANCE", "of any false finding; by default 0.05, or 0.01 with a baseline"},
+        {"format", "FORMAT", "table (default) or json"}},
+       compare_command},
+      {"export",
+       "FILE",
+       "Print every recorded value as tidy CSV.",
+       {{"metric", "NAME", "only this metric; may be repeated", true},
+        {"final", "", "only the last step"}},
+       export_command},
+      {"submit",
+       "SCENARIO",
+       "Send what is missing of a run to Slurm, as a job array and a merge.",
+       {output,
+        {"jobs", "N", "how many array tasks share the run"},
+        set,
+        overwrite,
+        {"dry-run", "", "print the scripts and commands, and send nothing"}},
+       submit_command,
+       "SBATCH_OPTIONS"},
+      {"status",
+       "FILE",
+       "Count the trials that are done, running, failed and missing.",
+       {},
+       status_command},
+      {"merge",
+       "FILE",
+       "Gather a run's finished parts into its results file.",
+       {overwrite},
+       merge_command},
       {"list",
        "[NAME]",
-       "List the oracles, learners and monitors, or describe one.",
+       "List the oracles, learners, monitors and checks, or describe one.",
        {{"markdown", "", "describe them all, as a Markdown page"}},
        list},
       {"validate",

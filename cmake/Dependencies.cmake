@@ -9,6 +9,7 @@ find_package(tomlplusplus 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -24,6 +25,6 @@ target_include_directories(askbench_dependencies SYSTEM INTERFACE
 target_link_libraries(askbench_dependencies INTERFACE
                       hdf5::hdf5_cpp hdf5::hdf5_hl hdf5::hdf5 nlohmann_json::nlohmann_json TBB::tbb
                       tomlplusplus::tomlplusplus PkgConfig::highway PkgConfig::isal PkgConfig::xxhash
-                      PkgConfig::utf8proc PkgConfig::zip Eigen3::Eigen)
+                      PkgConfig::muparser PkgConfig::utf8proc PkgConfig::zip Eigen3::Eigen)
 # Every CPU with SSSE3 that is worth running on also has SSE4, and each target costs compile time.
 target_compile_definitions(askbench_dependencies INTERFACE HWY_DISABLED_TARGETS=HWY_SSSE3)

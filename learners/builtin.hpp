@@ -16,13 +16,15 @@ void add_feature_feedback(Registry& registry);
 void add_random_search(Registry& registry);
 void add_nearest(Registry& registry);
 void add_ridge_monitors(Registry& registry);
+void add_search_theorems(Registry& registry);
 void add_anda(Registry& registry);
 void add_passive_learners(Registry& registry);
 void add_active_learning(Registry& registry);
+void add_adaptation_theorems(Registry& registry);
 void add_online_greedy(Registry& registry);
 void add_plain_orderings(Registry& registry);
 
-/// Registers the built-in learners and the monitors that watch them.
+/// Registers the built-in learners, the monitors that watch them, and their theorems.
 inline void add_builtin_learners(Registry& registry) {
   add_oful(registry);
   add_sliding_window(registry);
@@ -35,9 +37,11 @@ inline void add_builtin_learners(Registry& registry) {
   add_random_search(registry);
   add_nearest(registry);
   add_ridge_monitors(registry);
+  add_search_theorems(registry);
   add_anda(registry);
   add_passive_learners(registry);
   add_active_learning(registry);
+  add_adaptation_theorems(registry);
   add_online_greedy(registry);
   add_plain_orderings(registry);
 }

@@ -8,7 +8,9 @@
 
 #include "analysis/text_table.hpp"
 #include "oracles/labelers/staff.hpp"
+#include "scenarios/provenance.hpp"
 #include "scenarios/settings.hpp"
+#include "scenarios/tuning.hpp"
 #include "sim/value_text.hpp"
 
 namespace askbench {
@@ -85,16 +87,16 @@ std::vector<std::string> facts(const Descriptor& descriptor) {
   }
   for (const Trait trait : descriptor.needs)
     lines.push_back(fmt::format("It needs {}.", name_of(trait)));
-  for (const auto& [name, help, usual] : descriptor.series) {
-    lines.push_back(fmt::format("It records `{}`: {}.", name, help));
+  for (const Series& series : descriptor.series) {
+    lines.push_back(fmt::format("It records `{}`: {}.", series.name, series.help));
   }
   return lines;
 }
 
-/// A family's oracles, then its learners, then its monitors.
+/// A family's oracles, learners, monitors and checks.
 std::vector<const Component*> members(const Registry& registry, const Family& family) {
   std::vector<const Component*> found;
-  for (const Role role : {Role::oracle, Role::learner, Role::monitor}) {
+  for (const Role role : {Role::oracle, Role::learner, Role::monitor, Role::check}) {
     for (const Component& each : registry.components()) {
       if (each.family == family.name && each.role == role) found.push_back(&each);
     }
@@ -104,8 +106,9 @@ std::vector<const Component*> members(const Registry& registry, const Family& fa
 
 std::string markdown_series(const std::vector<Series>& series) {
   std::string text = "\n| Metric | Meaning |\n|---|---|\n";
-  for (const auto& [name, help, usual] : series)
-    text += fmt::format("| `{}` | {}{} |\n", name, help, usual ? "" : " (not always recorded)");
+  for (const Series& each : series)
+    text += fmt::format("| `{}` | {}{} |\n", each.name, each.help,
+                        each.usual ? "" : " (not always recorded)");
   return text;
 }
 
@@ -187,6 +190,11 @@ std::string describe_scenario(const Scenario& scenario) {
   std::ranges::transform(scenario.series(), std::back_inserter(metrics), &Series::name);
   const std::size_t cells = scenario.points.size() * scenario.learners.size() * scenario.trials;
   const std::size_t bytes = cells * (scenario.checkpoints() * metrics.size() + 1) * sizeof(double);
+  std::set<std::string> identities;
+  for (const Point& point : scenario.points) {
+    for (const Entrant& entrant : point.entrants)
+      identities.insert(identity_of(scenario, point, entrant));
+  }
   rows.insert(
       rows.end(),
       {{"learners", fmt::to_string(fmt::join(scenario.learners, ", "))},
@@ -197,6 +205,16 @@ std::string describe_scenario(const Scenario& scenario) {
                             counted(scenario.learners.size(), "learner"),
                             counted(scenario.trials, "trial"), counted(cells, "result"))},
        {"output", fmt::format("about {:.1f} MB", 0.05 + static_cast<double>(bytes) / 1e6)}});
+  if (const std::size_t distinct = identities.size() * scenario.trials; distinct < cells)
+    rows.insert(
+        rows.end() - 1,
+        {"", fmt::format("{} are played, and the others are identical to those", distinct)});
+  if (needs_tuning(scenario)) {
+    const Scenario stage = tuning_stage(scenario);
+    rows.push_back({"tuning", fmt::format("{} x {} at each point, by {}",
+                                          counted(stage.learners.size(), "candidate"),
+                                          counted(stage.trials, "trial"), stage.series()[0].name)});
+  }
   return aligned(rows, 2);
 }
 

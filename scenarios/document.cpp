@@ -9,6 +9,7 @@
 #include "sim/error.hpp"
 #include "sim/inputs.hpp"
 #include "sim/parameters.hpp"
+#include "sim/value_text.hpp"
 
 namespace askbench {
 namespace {
@@ -75,7 +76,7 @@ Value convert(const toml::node& node, const Origin& origin) {
 /// An unquoted dotted key makes nested tables. In a sweep it means the same as the quoted one.
 void flatten(const Value& table, const std::string& prefix, Value::Table& flat) {
   for (const auto& [key, entry] : table.table()) {
-    if (entry.is<Value::Table>()) {
+    if (entry.is<Value::Table>() && entry.find("from") == nullptr && entry.find("to") == nullptr) {
       flatten(entry, joined(prefix, key), flat);
     } else {
       flat.emplace_back(joined(prefix, key), entry);
@@ -181,6 +182,13 @@ void apply_setting(Value& scenario, std::string_view setting) {
   if (const Value* sweep = scenario.find("sweep"); sweep != nullptr && sweep->is<Value::Table>()) {
     std::erase_if(scenario.entry("sweep").table(),
                   [&](const auto& swept) { return swept.first == key; });
+    if (const Value* linked = sweep->find("linked");
+        linked != nullptr && linked->is<Value::List>()) {
+      for (Value& keys : scenario.entry("sweep").entry("linked").list()) {
+        if (keys.is<Value::List>())
+          std::erase_if(keys.list(), [&](const Value& each) { return to_label(each) == key; });
+      }
+    }
   }
 }
 

@@ -24,7 +24,7 @@ void offer_series(std::vector<Series>& offered, std::span<const Series> more) {
 }
 
 std::vector<Series> chosen_series(std::span<const std::vector<Series>> offers,
-                                  const Parameters& scenario) {
+                                  const Parameters& scenario, const std::set<std::string>& needed) {
   std::vector<Series> chosen;
   for (const std::vector<Series>& offer : offers) offer_series(chosen, offer);
   if (const Value& metrics = scenario["metrics"]; metrics.given()) {
@@ -41,7 +41,8 @@ std::vector<Series> chosen_series(std::span<const std::vector<Series>> offers,
           metrics.list(), [&](const Value& pattern) { return names(pattern.text(), series.name); });
     }
   }
-  std::erase_if(chosen, [](const Series& series) { return !series.usual; });
+  std::erase_if(
+      chosen, [&](const Series& series) { return !series.usual && !needed.contains(series.name); });
   for (const std::vector<Series>& offer : offers) {
     if (std::ranges::any_of(chosen, [&](const Series& series) {
           return std::ranges::count(offer, series.name, &Series::name) == 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -12,8 +13,9 @@ namespace askbench {
 void offer_series(std::vector<Series>& offered, std::span<const Series> more);
 
 /// What is recorded at every point of a sweep, given what each offers: the series that `metrics`
-/// names, where a final * stands for any ending, or else those that are usual at some point.
+/// names, where a final * stands for any ending, or else those that are usual at some point; and
+/// in either case those that are `needed`.
 std::vector<Series> chosen_series(std::span<const std::vector<Series>> offers,
-                                  const Parameters& scenario);
+                                  const Parameters& scenario, const std::set<std::string>& needed);
 
 }  // namespace askbench

@@ -43,7 +43,7 @@ std::string identity_of(const Scenario& scenario, const Point& point, const Entr
   return fingerprint(to_json(causes));
 }
 
-std::map<std::string, std::string> provenance_of(const Scenario& scenario) {
+Value data_hashes(const Scenario& scenario) {
   Value hashes = Value::Table{};
   for (const Point& point : scenario.points) {
     Value settings = point.settings;
@@ -51,10 +51,14 @@ std::map<std::string, std::string> provenance_of(const Scenario& scenario) {
       hashes.entry(path.path().string()) = scenario.inputs->fingerprint_of(path);
     });
   }
+  return hashes;
+}
+
+std::map<std::string, std::string> provenance_of(const Scenario& scenario) {
   std::map<std::string, std::string> provenance{{"name", scenario.name},
                                                 {"family", std::string(scenario.family->name)},
-                                                {"scenario", scenario.text},
-                                                {"data_hashes", to_json(hashes)},
+                                                {"scenario", to_toml_document(scenario.whole)},
+                                                {"data_hashes", to_json(data_hashes(scenario))},
                                                 {"version", std::string(version())},
                                                 {"build", std::string(build_hash())},
                                                 {"kernels", std::string(vector_target())}};

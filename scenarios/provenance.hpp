@@ -12,6 +12,9 @@ namespace askbench {
 /// number of trials, the choice of metrics and the other learners are left out.
 std::string identity_of(const Scenario& scenario, const Point& point, const Entrant& entrant);
 
+/// The hash of each file that a scenario reads, by its path.
+Value data_hashes(const Scenario& scenario);
+
 /// The texts that a results file keeps about its origin.
 std::map<std::string, std::string> provenance_of(const Scenario& scenario);
 

@@ -2,100 +2,48 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
-#include <limits>
-#include <mutex>
+#include <cmath>
 
-#include "analysis/atomic_file.hpp"
-#include "analysis/results_file.hpp"
 #include "scenarios/provenance.hpp"
-#include "scenarios/reuse.hpp"
 #include "sim/error.hpp"
 #include "sim/parallel.hpp"
 
 namespace askbench {
 namespace {
 
-constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-
-/// Plays trials into their own cells of the results, from any thread.
-class Runner {
- public:
-  Runner(const Scenario& scenario, Results& results, Progress& progress)
-      : scenario_(scenario), results_(results), progress_(progress) {}
-
-  /// The learners that have yet to play this trial.
-  std::vector<Cell> missing(std::size_t point, std::size_t trial) const {
-    std::vector<Cell> cells;
-    for (Cell cell{point, 0, trial}; cell.learner < results_.learners.size(); ++cell.learner) {
-      if (results_.statuses[results_.index(cell)] == Status::missing) cells.push_back(cell);
-    }
-    return cells;
+/// The learners whose own series this is; none if it is everyone's.
+std::vector<std::int64_t> owners_of(const Series& series, std::span<const Entrant> entrants) {
+  std::vector<std::int64_t> owners;
+  for (std::size_t learner = 0; learner < entrants.size(); ++learner) {
+    if (std::ranges::count(own_series(entrants[learner]), series.name, &Series::name) > 0)
+      owners.push_back(static_cast<std::int64_t>(learner));
   }
+  return owners;
+}
 
-  void play(std::size_t point, std::size_t trial) {
-    const std::vector<Cell> cells = missing(point, trial);
-    if (cells.empty()) return;
-    const auto world = scenario_.points[point].environment->draw({scenario_.seed, trial});
-    for_each_block(cells.size(), 1, [&](std::size_t i, std::size_t) { play(*world, cells[i]); });
-  }
-
- private:
-  void play(const World& world, const Cell& cell) {
-    const Point& point = scenario_.points[cell.point];
-    std::size_t reported = 0;
-    const auto advance = [&](std::size_t steps) {
+void play(const Point& point, const World& world, const Cell& cell, Progress& progress,
+          const OutcomeSink& sink) {
+  std::size_t reported = 0;
+  Audience audience;
+  // A short trial tells of its progress only once, as threads would contend for the counter.
+  if (point.rules.horizon > 1000 || progress.total < 1'000'000) {
+    audience.progress = [&](std::size_t steps) {
       reported += steps;
-      progress_.done.fetch_add(steps, std::memory_order_relaxed);
+      progress.done.fetch_add(steps, std::memory_order_relaxed);
     };
-    const auto start = std::chrono::steady_clock::now();
-    Outcome outcome = world.play(point.entrants[cell.learner], point.rules, {.progress = advance});
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    advance(point.rules.horizon - reported);
-    results_.seconds[results_.index(cell)] = seconds.count();
-    results_.statuses[results_.index(cell)] = outcome.status;
-    if (outcome.status == Status::failed) {
-      const std::scoped_lock lock(failures_);
-      results_.failures[cell] = std::move(outcome.failure);
-      return;
-    }
-    const std::size_t steps = point.rules.steps.size();
-    for (std::size_t metric = 0; metric < results_.metrics.size(); ++metric) {
-      fill_padded(std::span(outcome.values).subspan(metric * steps, steps),
-                  results_.curve(results_.metrics[metric], cell));
-    }
   }
-
-  const Scenario& scenario_;
-  Results& results_;
-  Progress& progress_;
-  std::mutex failures_;
-};
-
-void reuse_file(const std::filesystem::path& path, bool overwrite, Results& results) {
-  Results stored;
-  try {
-    stored = read_results(path);
-  } catch (const InputError& error) {
-    if (overwrite) return;
-    throw InputError(fmt::format("{}; choose another file, or pass --overwrite", error.what()));
-  }
-  if (const std::size_t lost = reuse_trials(stored, results); lost > 0 && !overwrite) {
-    const bool rebuilt = stored.provenance["build"] != results.provenance["build"] ||
-                         stored.provenance["kernels"] != results.provenance["kernels"];
-    throw InputError(fmt::format(
-        "{} holds {} results that this run would drop, as {}; choose another file, or pass "
-        "--overwrite",
-        path.string(), lost,
-        rebuilt ? "they come from another build or kind of CPU"
-                : "the scenario or its data differ"));
-  }
+  const auto start = std::chrono::steady_clock::now();
+  const Outcome outcome = world.play(point.entrants[cell.learner], point.rules, audience);
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  sink(cell, outcome, seconds.count());
+  progress.done += point.rules.horizon - reported;
+  ++(outcome.status == Status::failed ? progress.failed : progress.succeeded);
 }
 
 }  // namespace
 
-Results empty_results(const Scenario& scenario) {
+Results layout_of(const Scenario& scenario) {
   Results results;
   results.provenance = provenance_of(scenario);
   results.points = scenario.points.size();
@@ -103,58 +51,101 @@ Results empty_results(const Scenario& scenario) {
   results.trials = scenario.trials;
   results.checkpoints = scenario.checkpoints();
   results.sweep = scenario.sweep;
+  results.tuned = scenario.tuned;
   for (const Point& point : scenario.points) {
     results.steps.resize(results.steps.size() + results.checkpoints);
     fill_padded(point.rules.steps, std::span(results.steps).last(results.checkpoints));
-    for (const Entrant& entrant : point.entrants) {
+    for (const Entrant& entrant : point.entrants)
       results.identities.push_back(identity_of(scenario, point, entrant));
-    }
   }
-  for (const Series& series : scenario.series()) {
-    results.metrics.push_back(
-        {series, std::vector(results.cells() * results.checkpoints, unknown)});
-  }
+  std::ranges::transform(scenario.points, std::back_inserter(results.tasks),
+                         [](const Point& point) { return point.outline.tasks; });
+  if (std::ranges::max(results.tasks) == 0) results.tasks.clear();
+  const Point& first = scenario.points.front();
+  for (const Series& series : scenario.series())
+    results.metrics.push_back({series, results.checkpoints, owners_of(series, first.entrants)});
+  for (const std::string& name : first.rules.details) results.details.push_back({{name, ""}, 1});
   results.statuses.assign(results.cells(), Status::missing);
-  results.seconds.assign(results.cells(), unknown);
+  results.seconds.assign(results.cells(), std::nan(""));
   return results;
 }
 
-void complete(const Scenario& scenario, Results& results, Progress& progress) {
-  Runner runner(scenario, results, progress);
-  const std::size_t trials = scenario.trials;
-  const std::size_t worlds = scenario.points.size() * trials;
+void play_missing(const Scenario& scenario, const Results& stored, Shard shard, Progress& progress,
+                  const OutcomeSink& sink) {
+  const Deal deal(stored);
+  const std::vector<std::size_t> originals = stored.originals();
+  const auto missing = [&](std::size_t world) {
+    std::vector<Cell> cells;
+    Cell cell{world / stored.trials, 0, world % stored.trials};
+    if (deal.shard_of(cell, shard.count) != shard.index) return cells;
+    for (; cell.learner < stored.learners.size(); ++cell.learner) {
+      if (originals[stored.group(cell)] == stored.group(cell) && !has_values(stored.status(cell)))
+        cells.push_back(cell);
+    }
+    return cells;
+  };
+  const std::size_t worlds = stored.points * stored.trials;
   std::uint64_t total = 0;
-  for (std::size_t i = 0; i < worlds; ++i) {
-    total +=
-        runner.missing(i / trials, i % trials).size() * scenario.points[i / trials].rules.horizon;
-  }
-  progress.total = total;
-  for_each_block(worlds, 1,
-                 [&](std::size_t i, std::size_t) { runner.play(i / trials, i % trials); });
+  for (std::size_t world = 0; world < worlds; ++world)
+    total += missing(world).size() * scenario.points[world / stored.trials].rules.horizon;
+  progress.total += total;
+  for_each_block(worlds, 1, [&](std::size_t index, std::size_t) {
+    const std::vector<Cell> cells = missing(index);
+    if (cells.empty()) return;
+    const Point& point = scenario.points[cells[0].point];
+    const auto world = point.environment->draw({scenario.seed, cells[0].trial});
+    for_each_block(cells.size(), 1, [&](std::size_t i, std::size_t) {
+      play(point, *world, cells[i], progress, sink);
+    });
+  });
 }
 
-RunReport run_to_file(const Scenario& scenario, const std::filesystem::path& path, bool overwrite,
-                      Progress& progress) {
-  check_writable(path);
-  RunReport report{empty_results(scenario)};
-  if (std::filesystem::exists(path) && std::filesystem::file_size(path) > 0) {
-    reuse_file(path, overwrite, report.results);
+Results run_in_memory(const Scenario& scenario, Progress& progress) {
+  Results results = layout_of(scenario);
+  constexpr std::size_t most_values = std::size_t{1} << 28U;
+  if (results.cells() * (results.checkpoints * results.metrics.size() + 20) > most_values)
+    scenario.whole["trials"].refuse(
+        "these results are too large to hold in memory; store them in a file with -o");
+  const auto outcomes = std::make_shared<std::vector<Outcome>>(results.cells());
+  play_missing(scenario, results, {}, progress,
+               [&](const Cell& cell, const Outcome& outcome, double seconds) {
+                 (*outcomes)[results.index(cell)] = outcome;
+                 results.seconds[results.index(cell)] = seconds;
+               });
+  const std::vector<std::size_t> originals = results.originals();
+  for (std::size_t index = 0; index < results.cells(); ++index) {
+    const std::size_t original =
+        originals[index / results.trials] * results.trials + index % results.trials;
+    if (original != index) (*outcomes)[index] = (*outcomes)[original];
+    results.seconds[index] = results.seconds[original];
+    results.statuses[index] = (*outcomes)[index].status;
+    if (results.statuses[index] == Status::failed)
+      results.failures[results.cell(index)] = (*outcomes)[index].failure;
   }
-  report.reused =
-      static_cast<std::size_t>(std::ranges::count_if(report.results.statuses, has_values));
-  complete(scenario, report.results, progress);
-  write_results(report.results, path);
-  return report;
+  results.details.clear();
+  for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
+    results.metrics[metric].row =
+        [=, count = results.metrics.size(), learners = results.learners.size(),
+         trials = results.trials,
+         row = std::vector<double>(results.checkpoints)](const Cell& cell) mutable {
+          const std::span<const double> values =
+              (*outcomes)[(cell.point * learners + cell.learner) * trials + cell.trial].values;
+          const std::size_t steps = values.size() / count;
+          if (steps == 0) std::ranges::fill(row, std::nan(""));
+          if (steps > 0) fill_padded(values.subspan(metric * steps, steps), std::span(row));
+          return std::span<const double>(row);
+        };
+  }
+  return results;
 }
 
 Outcome trace_trial(const Scenario& scenario, std::size_t point, const std::string& learner,
-                    std::size_t trial, const std::function<void(const Value&)>& listener) {
+                    std::size_t trial, const Clock::Listener& listener) {
   const auto found = std::ranges::find(scenario.learners, learner);
   if (found == scenario.learners.end()) refuse_unknown({}, "learner", learner, scenario.learners);
-  if (point >= scenario.points.size()) {
+  if (point >= scenario.points.size())
     throw InputError(
         fmt::format("there is no point {}; the sweep has {}", point, scenario.points.size()));
-  }
   const Point& chosen = scenario.points[point];
   const Entrant& entrant =
       chosen.entrants[static_cast<std::size_t>(found - scenario.learners.begin())];

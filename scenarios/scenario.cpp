@@ -4,14 +4,19 @@
 
 #include <algorithm>
 
+#include "analysis/results_file.hpp"
 #include "learners/builtin.hpp"
 #include "oracles/builtin.hpp"
 #include "oracles/labelers/labeler_pool.hpp"
 #include "scenarios/changes.hpp"
+#include "scenarios/claims.hpp"
 #include "scenarios/document.hpp"
 #include "scenarios/metric_choice.hpp"
+#include "scenarios/provenance.hpp"
 #include "scenarios/settings.hpp"
 #include "scenarios/sweep.hpp"
+#include "scenarios/tuning.hpp"
+#include "sim/error.hpp"
 #include "sim/value_text.hpp"
 
 namespace askbench {
@@ -50,16 +55,7 @@ std::vector<Series> offered_series(const Component& oracle, const Point& point) 
   offer_series(offered, point.outline.series);
   offer_series(offered, engine_series());
   if (point.staff) offer_series(offered, point.staff->series());
-  for (const Entrant& entrant : point.entrants) {
-    offer_series(offered, entrant.learner->descriptor.series);
-    for (const Component* monitor : entrant.monitors) {
-      const MonitorSeries names(monitor->descriptor.name);
-      offer_series(offered, std::vector<Series>{
-                                {names.ratio, "worst ratio so far. " + monitor->descriptor.summary},
-                                {names.step, "the step at which that ratio was seen"}});
-      offer_series(offered, monitor->descriptor.series);
-    }
-  }
+  for (const Entrant& entrant : point.entrants) offer_series(offered, own_series(entrant));
   return offered;
 }
 
@@ -94,6 +90,7 @@ Rules rules_of(const Point& point) {
     rules.details.push_back(detail.text());
     if (detail.text() == "predictions") rules.details.emplace_back("test_rows");
   }
+  std::ranges::sort(rules.details);  // As an outcome has them.
   return rules;
 }
 
@@ -138,22 +135,61 @@ void record_series(Point& point, const std::vector<Series>& series, const Family
   for (Entrant& entrant : point.entrants) entrant.reference = &reference;
 }
 
-void check_size(const Scenario& scenario, std::size_t points) {
-  const Point& last = scenario.points.back();
-  double values = 1;
-  for (const std::size_t extent : {points, scenario.learners.size(), scenario.trials,
-                                   last.rules.steps.size(), last.rules.series.size()}) {
-    values *= static_cast<double>(extent);
+/// Adds the series that the claims use to those `needed`.
+void make_claims(Point& point, std::span<const Series> offered, const Scenario& scenario,
+                 std::set<std::string>& needed) {
+  for (const Parameters& check : point.settings["check"].list()) {
+    const Claim& claim = point.claims.emplace_back(claim_of(check, point, offered, scenario));
+    for (const std::string& name : series_used(claim)) {
+      const auto records = [&](const Entrant& entrant) {
+        return std::ranges::count(own_series(entrant), name, &Series::name) > 0;
+      };
+      if (std::ranges::any_of(point.entrants, records) && !records(point.entrants[claim.learner]))
+        check.refuse(fmt::format("only another learner records {}", name));
+      needed.insert(name);
+    }
   }
-  if (values > static_cast<double>(Results::most_values)) {
-    last.settings["trials"].refuse(fmt::format(
-        "the run would record {:.0f} values and the limit is {}; lower `trials` or `record`, or "
-        "choose fewer `metrics`",
-        values, Results::most_values));
+}
+
+void check_size(const Parameters& settings, double cells, double values_each) {
+  if (cells > Results::most_cells) {
+    settings["trials"].refuse(
+        fmt::format("the run would have {:.0f} results, counting each point, learner and trial, "
+                    "and the limit is {}",
+                    cells, Results::most_cells));
+  }
+  if (const double bytes = cells * values_each * sizeof(double); bytes > Results::most_bytes) {
+    settings["trials"].refuse(
+        fmt::format("the run would record {:.0f} GB and the limit is {:.0f}; lower `trials` or "
+                    "`record`, or choose fewer `metrics`",
+                    bytes / 1e9, Results::most_bytes / 1e9));
+  }
+}
+
+/// A file that is still where it was when some results were made must still hold the same data.
+void check_same_data(const Scenario& scenario, const Results& stored) {
+  const std::string hashes = stored.about("data_hashes");
+  const Value current = data_hashes(scenario);
+  for (const auto& [path, hash] : current.table()) {
+    const std::string key = to_json(path) + ':';
+    if (hashes.find(key) != std::string::npos &&
+        hashes.find(key + to_json(hash)) == std::string::npos)
+      throw InputError(fmt::format("{} has changed since those results were made", path));
   }
 }
 
 }  // namespace
+
+std::vector<Series> own_series(const Entrant& entrant) {
+  std::vector<Series> series = entrant.learner->descriptor.series;
+  for (const Component* monitor : entrant.monitors) {
+    const MonitorSeries names(monitor->descriptor.name);
+    series.push_back({names.ratio, "worst ratio so far. " + monitor->descriptor.summary});
+    series.push_back({names.step, "the step at which that ratio was seen"});
+    offer_series(series, monitor->descriptor.series);
+  }
+  return series;
+}
 
 std::size_t Scenario::checkpoints() const {
   std::size_t most = 0;
@@ -161,43 +197,67 @@ std::size_t Scenario::checkpoints() const {
   return most;
 }
 
+Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
+                           const Registry& registry, std::shared_ptr<const Inputs> inputs) {
+  Scenario scenario;
+  const Parameters& whole = scenario.whole = points.front();
+  if (sweep.given()) scenario.whole.entry("sweep") = sweep;
+  scenario.name = whole["name"].text();
+  scenario.seed = whole["seed"].count();
+  scenario.trials = whole["trials"].count();
+  scenario.registry = &registry;
+  scenario.inputs = std::move(inputs);
+  const Component& oracle = registry.find(Role::oracle, "", whole["oracle"]["type"]);
+  scenario.family = &family_of(oracle);
+  for (const Value& learner : whole["learner"].list())
+    scenario.learners.push_back(learner["name"].text());
+  const double cells = static_cast<double>(points.size() * scenario.learners.size()) *
+                       static_cast<double>(scenario.trials);
+  check_size(whole, cells, 1);
+  std::vector<std::vector<Series>> offers;
+  std::set<std::string> needed;
+  for (Parameters& point : points) {
+    scenario.points.push_back(prepare_point(std::move(point), oracle, registry, *scenario.inputs));
+    std::vector<Series> offer = offered_series(oracle, scenario.points.back());
+    make_claims(scenario.points.back(), offer, scenario, needed);
+    if (offers.empty() || offers.back() != offer) offers.push_back(std::move(offer));
+    check_size(whole, cells, static_cast<double>(scenario.points.back().rules.steps.size()));
+  }
+  const std::vector<Series> series = chosen_series(offers, whole, needed);
+  check_size(whole, cells, static_cast<double>(scenario.checkpoints() * series.size()));
+  for (Point& point : scenario.points) record_series(point, series, *scenario.family, registry);
+  return scenario;
+}
+
 Scenario prepare_scenario(const Value& written, const Registry& registry) {
   // Every point's keys are checked before any data is read.
   std::vector<Parameters> points;
   for_each_point(written,
                  [&](const Value& point) { points.push_back(resolve_scenario(point, registry)); });
-
-  Scenario scenario;
-  Parameters whole = points.front();
-  scenario.name = whole["name"].text();
-  scenario.seed = whole["seed"].count();
-  scenario.trials = whole["trials"].count();
-  const Component& oracle = registry.find(Role::oracle, "", whole["oracle"]["type"]);
-  scenario.family = &family_of(oracle);
-  for (const Value& learner : whole["learner"].list())
-    scenario.learners.push_back(learner["name"].text());
-  if (const Value* sweep = written.find("sweep")) whole.entry("sweep") = *sweep;
-  scenario.text = to_toml_document(whole);
-  for (const auto& [key, values] : whole["sweep"].table()) {
+  const Value* sweep = written.find("sweep");
+  Scenario scenario = assemble_scenario(std::move(points), sweep == nullptr ? Value{} : *sweep,
+                                        registry, std::make_shared<Inputs>());
+  for (const auto& [key, values] : scenario.whole["sweep"].table()) {
+    if (key == "linked") continue;
     SweptKey& swept = scenario.sweep.emplace_back(SweptKey{key, {}});
-    for (Parameters& point : points) swept.values.push_back(entry_at(point, key, values));
+    for (Point& point : scenario.points)
+      swept.values.push_back(entry_at(point.settings, key, values));
   }
-  std::vector<std::vector<Series>> offers;
-  for (Parameters& point : points) {
-    scenario.points.push_back(prepare_point(std::move(point), oracle, registry, *scenario.inputs));
-    offers.push_back(offered_series(oracle, scenario.points.back()));
-  }
-  const std::vector<Series> series = chosen_series(offers, whole);
-  for (Point& point : scenario.points) record_series(point, series, *scenario.family, registry);
-  check_size(scenario, points.size());
+  if (needs_tuning(scenario))
+    tuning_stage(scenario);  // It refuses what is wrong with the candidates.
   return scenario;
 }
 
 Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
                        const Registry& registry) {
-  Value written = read_toml(path);
+  const Results stored = looks_like_results(path) ? read_results(path) : Results{};
+  Value written = stored.points > 0
+                      ? parse_toml(stored.about("scenario"), {path.string(), path.parent_path()})
+                      : read_toml(path);
   for (const std::string& setting : settings) apply_setting(written, setting);
-  return prepare_scenario(written, registry);
+  Scenario scenario = prepare_scenario(written, registry);
+  if (stored.points > 0) check_same_data(scenario, stored);
+  return scenario;
 }
 
 Registry builtin_registry() {

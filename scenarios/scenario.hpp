@@ -16,11 +16,12 @@ struct Staff;
 /// One point of a sweep, ready to be played.
 struct Point {
   Parameters settings;  ///< The whole scenario as it stands here, with its defaults filled in.
-  std::unique_ptr<Environment> environment;
+  std::shared_ptr<const Environment> environment;
   Outline outline;
   std::shared_ptr<const Staff> staff;  ///< Null without `[labelers]`.
   Rules rules;
   std::vector<Entrant> entrants;
+  std::vector<Claim> claims;  ///< One for each check.
 };
 
 /// A scenario that has been checked in full, with its data loaded. It refers to its registry.
@@ -31,8 +32,11 @@ struct Scenario {
   const Family* family = nullptr;
   std::vector<std::string> learners;
   std::vector<SweptKey> sweep;
-  std::string text;  ///< As TOML, with the defaults filled in.
-  std::unique_ptr<Inputs> inputs = std::make_unique<Inputs>();
+  Parameters whole;                ///< Its first point, with the defaults filled in, and its sweep.
+  std::vector<std::string> tuned;  ///< As in its results, once it has been tuned.
+  bool is_tuning = false;          ///< Whether it is the stage that tunes `whole`.
+  const Registry* registry = nullptr;
+  std::shared_ptr<const Inputs> inputs;
   std::vector<Point> points;
 
   /// What is recorded, at every point.
@@ -44,7 +48,15 @@ struct Scenario {
 /// Every fault that can be found without playing a trial is refused here, with an InputError.
 Scenario prepare_scenario(const Value& written, const Registry& registry);
 
-/// The same for a file, after applying each `KEY=VALUE`.
+/// The same from each point's resolved settings, and the sweep that gave them, if any.
+Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
+                           const Registry& registry, std::shared_ptr<const Inputs> inputs);
+
+/// The series that a learner and its monitors record, and other learners may not.
+std::vector<Series> own_series(const Entrant& entrant);
+
+/// The same as `prepare_scenario` for a scenario file or the one that a results file holds, after
+/// applying each `KEY=VALUE`.
 Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
                        const Registry& registry);
 

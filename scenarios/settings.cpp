@@ -7,6 +7,8 @@
 
 #include "oracles/labelers/staff.hpp"
 #include "scenarios/changes.hpp"
+#include "scenarios/claims.hpp"
+#include "scenarios/tuning.hpp"
 #include "sim/world.hpp"
 
 namespace askbench {
@@ -36,12 +38,11 @@ Parameters resolve_component(const Value& table, std::vector<Parameter> declared
 void check_monitors(const Value& monitors, const Component& learner, const Registry& registry) {
   std::set<std::string> seen;
   for (const Value& monitor : monitors.list()) {
-    registry.find(Role::monitor, learner.family, monitor);
+    const std::string lack = registry.find(Role::monitor, learner.family, monitor)
+                                 .descriptor.lacks_in(learner.descriptor);
     if (!seen.insert(monitor.text()).second) monitor.expected("each monitor once");
-    if (!learner.descriptor.has(Capability::probed)) {
-      monitor.refuse(
-          fmt::format("\"{}\" has no probe for a monitor to read", learner.descriptor.name));
-    }
+    if (!lack.empty())
+      monitor.refuse(fmt::format("it reads {}, which \"{}\" lacks", lack, learner.descriptor.name));
   }
 }
 
@@ -87,6 +88,9 @@ void resolve_reference(Value& reference, const Family& family, const Registry& r
 std::vector<Parameter> scenario_parameters() {
   Type learners = list_of(open_table());
   learners.allowed = "one or more [[learner]] tables";
+  Type checks = list_of(open_table());
+  checks.allowed = "[[check]] tables";
+  checks.fields = std::make_shared<std::vector<Parameter>>(check_parameters());
   Type changes = list_of(open_table());
   changes.allowed = "[[change]] tables";
   changes.fields = std::make_shared<std::vector<Parameter>>(change_parameters());
@@ -112,20 +116,27 @@ std::vector<Parameter> scenario_parameters() {
                  {"cost", real_from(0), unset(), "no query is issued that would cost more in all"},
                  {"time", real_from(0), unset(), "the trial stops then; later answers are lost"}}),
        Value::Table{}, "limits besides the horizon"},
+      {"check", checks, Value::List{}, "a claim for `askbench check` to judge"},
+      {"checking", table_of(checking_parameters()), Value::Table{}, "how the claims are judged"},
+      {"tuning", table_of(tuning_parameters()), unset(),
+       "how the learners that have `tune` are tuned"},
       {"sweep", open_table(), Value::Table{},
-       "a list of values for each key; every combination is run"}};
+       "a list or range of values for each key; every combination is run"}};
 }
 
 std::vector<Parameter> learner_parameters() {
-  return {type_parameter(),
-          {"name", text(), unset(), "its name in the results; by default its type"},
-          {"monitors", list_of(text()), Value::List{}, "monitors that watch it"},
-          {"match", text(), unset(),
-           "in each trial, its budget is the number of queries that this other learner issues"}};
+  return {
+      type_parameter(),
+      {"name", text(), unset(), "its name in the results; by default its type"},
+      {"monitors", list_of(text()), Value::List{}, "monitors that watch it"},
+      {"match", text(), unset(),
+       "in each trial, its budget is the number of queries that this other learner issues"},
+      {"tune", open_table(), unset(), "a list or range of candidates for each parameter to tune"}};
 }
 
 Parameters resolve_scenario(const Value& written, const Registry& registry) {
-  Parameters scenario = resolve(written, scenario_parameters());
+  static const std::vector<Parameter> declared = scenario_parameters();
+  Parameters scenario = resolve(written, declared);
   const Component& oracle = component_of(scenario["oracle"], Role::oracle, "", registry);
   scenario.entry("oracle") = resolve_component(scenario["oracle"], {type_parameter()}, oracle);
   Value& learners = scenario.entry("learner");
@@ -139,6 +150,14 @@ Parameters resolve_scenario(const Value& written, const Registry& registry) {
     }
   }
   check_matches(learners);
+  Value& tuning = scenario.entry("tuning");
+  if (std::ranges::none_of(learners.list(),
+                           [](const Value& learner) { return learner["tune"].given(); })) {
+    if (tuning.given()) tuning.refuse("no learner has values to `tune`");
+  } else if (!tuning.given()) {
+    tuning = resolve(Value(Value::Table{}).from(tuning.origin()), tuning_parameters());
+  }
+  resolve_checks(scenario, oracle.family, registry);
   Value& changes = scenario.entry("change");
   if (changes.list().size() > most_changes)
     changes.refuse(fmt::format("there may be {}; `every` makes one recur", most_changes));

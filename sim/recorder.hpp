@@ -14,6 +14,11 @@ struct Series {
   std::string name;
   std::string help;
   bool usual = true;  ///< Whether it is recorded without being asked for.
+  /// Formulas over `step` and the oracle's constants between which it lies, if they are known.
+  std::string least{};
+  std::string most{};
+
+  friend bool operator==(const Series&, const Series&) = default;
 };
 
 /// Lists of any length that a trial leaves, such as the items queried, by name.

@@ -28,12 +28,21 @@ std::string_view name_of(Trait trait) {
 }
 
 std::string_view name_of(Role role) {
-  constexpr std::array names{"learner", "oracle", "monitor"};
+  constexpr std::array names{"learner", "oracle", "monitor", "check"};
   return names.at(static_cast<std::size_t>(role));
 }
 
 bool Descriptor::has(Capability capability) const {
   return std::ranges::count(capabilities, capability) > 0;
+}
+
+std::string Descriptor::lacks_in(const Descriptor& learner) const {
+  if (has(Capability::probed) && !learner.has(Capability::probed)) return "a probe";
+  for (const std::string& key : reads) {
+    if (std::ranges::count(learner.parameters, key, &Parameter::name) == 0)
+      return fmt::format("`{}`", key);
+  }
+  return "";
 }
 
 void Registry::add(Component component) {

@@ -9,15 +9,15 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/claim.hpp"
 #include "sim/inputs.hpp"
-#include "sim/roles.hpp"
 
 namespace askbench {
 
 /// What validation and the conformance suite need to know of a component.
 enum class Capability : std::uint8_t {
   randomised,   ///< A learner that uses its random stream.
-  probed,       ///< A learner that lets monitors see its beliefs.
+  probed,       ///< A learner that lets monitors see its beliefs, or a monitor that does.
   clairvoyant,  ///< A hindsight reference, which sees all the rounds before it plays.
 };
 
@@ -36,10 +36,15 @@ struct Descriptor {
   /// Refuses a learner's parameters where they do not fit each other or the oracle.
   std::function<void(const Parameters&, const Outline&)> check{};
 
+  std::vector<std::string> reads{};     ///< The parameters that a monitor's learner must have.
+  std::vector<std::string> monitors{};  ///< Those whose series a theorem speaks of.
+
   bool has(Capability capability) const;
+  /// What this monitor would miss in a learner; empty if it can watch it.
+  std::string lacks_in(const Descriptor& learner) const;
 };
 
-enum class Role : std::uint8_t { learner, oracle, monitor };
+enum class Role : std::uint8_t { learner, oracle, monitor, check };
 
 std::string_view name_of(Role role);
 
@@ -59,7 +64,7 @@ struct Component {
   Descriptor descriptor;
   Role role;
   std::string_view family;
-  std::any factory;  ///< One of the above for its family's protocol, or the protocol's Reference.
+  std::any factory;  ///< One of the above for its family's protocol, a Reference or a Theorem.
 };
 
 /// The components that a scenario can name.
@@ -99,6 +104,11 @@ class Registry {
     add({std::move(descriptor), Role::monitor, P::name,
          MonitorFactory<P>(
              [](const Briefing<P>& briefing) { return std::make_unique<M>(briefing); })});
+  }
+
+  template <class P>
+  void add_theorem(Descriptor descriptor, Theorem theorem) {
+    add({std::move(descriptor), Role::check, P::name, std::move(theorem)});
   }
 
   const std::deque<Component>& components() const { return components_; }

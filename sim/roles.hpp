@@ -114,6 +114,8 @@ struct Question {
   bool prized = false;     ///< Whether a wrong answer would hurt the learner.
 };
 
+using Constants = std::map<std::string, double, std::less<>>;
+
 /// What is known of an oracle before any trial is drawn.
 struct Outline {
   std::size_t items = 0;
@@ -125,7 +127,8 @@ struct Outline {
   std::vector<std::string> omitted{};  ///< Metrics of the family that mean nothing here.
   Answers answers{};
   /// What theorems need to know of it, such as `dimension` or `lipschitz`.
-  std::map<std::string, double, std::less<>> constants{};
+  Constants constants{};
+  std::size_t tasks = 0;  ///< Unless 0, trial i poses task i modulo this.
 
   bool offers(Trait trait) const { return std::ranges::count(traits, trait) > 0; }
 };

@@ -46,8 +46,7 @@ struct Rules {
 /// Those who follow a trial as it runs. Either may be empty.
 struct Audience {
   Clock::Listener trace{};
-  /// Receives the number of steps made since it was last called, now and then. It may throw
-  /// `Interrupted`.
+  /// Receives the number of steps made since it was last called, now and then.
   std::function<void(std::size_t)> progress{};
 };
 
@@ -61,12 +60,12 @@ struct Outcome {
 
 /// The series that the engine records in every family.
 inline std::vector<Series> engine_series() {
-  return {{"queries", "queries answered or given up"},
+  return {{"queries", "queries answered or given up", true, "0", "step"},
           {"time", "simulated time"},
           {"cost", "price of the queries issued"},
-          {"label_error", "share of the answers that differ from the oracle's own"},
+          {"label_error", "share of the answers that differ from the oracle's own", true, "0", "1"},
           {"issued", "queries issued", false},
-          {"delivered", "answers that reached the learner", false},
+          {"delivered", "answers that reached the learner", false, "0", "step"},
           {"lost", "queries given up; at the end, all that got no answer", false}};
 }
 

@@ -65,8 +65,6 @@ class WorldOf final : public World {
       Rules matched = rules;
       matched.budget.queries = queries_of(*entrant.matched, rules);
       return play_as_ruled(entrant, matched, audience);
-    } catch (const Interrupted&) {
-      throw;
     } catch (...) {
       return {.status = Status::failed, .failure = describe(std::current_exception())};
     }
@@ -158,11 +156,18 @@ class EnvironmentOf final : public Environment {
   Outline outline() const override {
     Outline outline = oracles_[0]->outline();
     for (std::size_t i = 0; i < changes_.size(); ++i) {
-      std::vector<Trait> traits = oracles_[i + 1]->outline().traits;
+      Outline later = oracles_[i + 1]->outline();
+      // A constant that a change alters is dropped, but the widest range holds throughout.
+      std::erase_if(outline.constants, [&](const auto& constant) {
+        const auto other = later.constants.find(constant.first);
+        return other == later.constants.end() ||
+               (other->second != constant.second && constant.first != "reward_range");
+      });
+      for (auto& [name, value] : outline.constants)
+        value = std::max(value, later.constants.at(name));
       // How many rounds fit before a time depends on the learner.
-      if (changes_[i].schedule.by_time) std::erase(traits, Trait::oblivious);
-      std::erase_if(outline.traits,
-                    [&](Trait trait) { return std::ranges::count(traits, trait) == 0; });
+      if (changes_[i].schedule.by_time) std::erase(later.traits, Trait::oblivious);
+      std::erase_if(outline.traits, [&](Trait trait) { return !later.offers(trait); });
     }
     return outline;
   }
@@ -178,8 +183,13 @@ class EnvironmentOf final : public Environment {
 };
 
 template <class P>
-Family family(std::vector<std::string> details, std::string_view reference = {}) {
-  return {P::name, P::metrics(), std::move(details), reference,
+Family family(std::vector<std::string> details, std::string_view control,
+              std::string_view reference = {}) {
+  return {P::name,
+          P::metrics(),
+          std::move(details),
+          control,
+          reference,
           [](const Component& oracle, const Parameters& parameters, std::vector<Change> changes,
              const Inputs& inputs) -> std::unique_ptr<Environment> {
             return std::make_unique<EnvironmentOf<P>>(oracle, parameters, std::move(changes),
@@ -190,9 +200,10 @@ Family family(std::vector<std::string> details, std::string_view reference = {})
 }  // namespace
 
 const std::vector<Family>& families() {
-  static const std::vector<Family> all{family<Search>({"queried"}),
-                                       family<Adaptation>({"queried", "predictions"}),
-                                       family<Cover>({}, "offline-adaptive-residual")};
+  static const std::vector<Family> all{
+      family<Search>({"queried"}, "random"),
+      family<Adaptation>({"queried", "predictions"}, "source-only"),
+      family<Cover>({}, "random", "offline-adaptive-residual")};
   return all;
 }
 

@@ -53,6 +53,7 @@ struct Family {
   std::string_view name;
   std::vector<Series> metrics;
   std::vector<std::string> details;  ///< What `store` may name.
+  std::string_view control;          ///< A learner that should fail any bound on performance.
   /// The default hindsight reference, if its regret needs one.
   std::string_view reference;
   std::unique_ptr<Environment> (*prepare)(const Component& oracle, const Parameters& parameters,

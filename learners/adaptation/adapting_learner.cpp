@@ -9,17 +9,20 @@ namespace {
 
 constexpr double usual_ridge = 1;
 
-/// The target's density over the source's at each source point, estimated by how many target points
-/// have it among their k nearest (Loog, 2012; Kremer et al., 2015). Half a count is added, so that
-/// every vote has some weight, and the mean is 1.
+/// The target's density over the source's at each source point, from how many of each are among its
+/// 3k nearest. Half a count is added to both, so that every vote has some weight.
 std::vector<double> importance_weights(const Geometry& geometry, std::size_t k) {
-  const NeighbourLists& nearest = geometry.nearest_sources(geometry.target(), k);
-  std::vector<double> weights(geometry.sources(), 0.5);
-  for (std::size_t x = 0; x < nearest.size(); ++x) {
-    for (const Neighbour& each : nearest[x]) weights[each.id] += 1;
-  }
-  const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / geometry.sources();
-  for (double& weight : weights) weight /= mean;
+  const double sizes = geometry.sources() / static_cast<double>(geometry.target()->rows());
+  std::vector<double> weights(geometry.sources());
+  nearest_neighbours(
+      *stack(geometry.source(), geometry.target()), *geometry.source(), 3 * k + 1,
+      [&](std::size_t id, std::span<const Neighbour> nearest) {
+        const auto targets = static_cast<double>(std::ranges::count_if(
+            nearest, [&](const Neighbour& each) { return each.id >= geometry.sources(); }));
+        const double others = static_cast<double>(nearest.size() - 1) - targets;
+        weights[id] = sizes * (targets + 0.5) / (others + 0.5);
+      },
+      geometry.norm());
   return weights;
 }
 

@@ -32,9 +32,8 @@ void add_passive_learners(Registry& registry) {
   add({.name = "source-only", .summary = "Asks nothing, and predicts from the source."}, nothing,
       SourceUse::keep);
   add({.name = "importance-weighted",
-       .summary = "Asks nothing, and weighs each source point by how many target points have it "
-                  "among their k nearest.",
-       .source = "after Loog, MLSP 2012, and Kremer, Gieseke, Pedersen and Igel, 2015",
+       .summary = "Asks nothing, and weighs each source point by the ratio of target to source "
+                  "points among its 3k nearest.",
        .needs = {Trait::whole_target}},
       nothing, SourceUse::weigh);
   add({.name = "target-only",

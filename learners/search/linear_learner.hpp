@@ -27,6 +27,7 @@ class LinearLearner : public Search::Learner {
   void observe(Ticket ticket, const Item& item, const Search::Feedback& feedback) override;
   Value::Table explain(const Item& item) const override;
   Search::Belief belief(Item item) const override;
+  std::span<const double> estimate() const override { return regression_.ridge().estimate(); }
   void report(Recorder& recorder) const override;
 
  protected:

@@ -21,6 +21,11 @@ std::vector<Parameter> radius_parameters(const std::vector<Parameter>& more) {
   return parameters;
 }
 
+double theory_radius(const Search::Rewards& rewards, double ridge, double delta, double log_det) {
+  return rewards.noise_bound * std::sqrt(log_det + 2 * -std::log(delta)) +
+         std::sqrt(ridge) * rewards.theta_bound;
+}
+
 // The three theorems, as Abbasi-Yadkori, Pál and Szepesvári (2011) state them. Round t follows t -
 // 1 observations.
 Radius chosen_radius(const Briefing<Search>& briefing) {
@@ -35,8 +40,9 @@ Radius chosen_radius(const Briefing<Search>& briefing) {
   const double bias = std::sqrt(ridge) * briefing.setup.rewards.theta_bound;
   const double confidence = -std::log(parameters["delta"].real());
   if (radius.text() == "theory") {
-    return [=](const Regression& state) {
-      return scale * (noise * std::sqrt(state.log_det() + 2 * confidence) + bias);
+    return [=, rewards = briefing.setup.rewards,
+            delta = parameters["delta"].real()](const Regression& state) {
+      return scale * theory_radius(rewards, ridge, delta, state.log_det());
     };
   }
   const bool dani = radius.text() == "dani";

@@ -22,7 +22,7 @@ class Regression {
   void add(const Search::Arms& arms, Item item, double reward);
   Item best(Bonus bonus, std::span<const std::uint8_t> closed);
   Prediction predict(Item item) const;
-  const Ridge& ridge() { return pool_ ? pool_->ridge() : *plain_; }
+  const Ridge& ridge() const { return pool_ ? pool_->ridge() : *plain_; }
   double log_det() const { return pool_ ? pool_->log_det() : plain_->log_det(); }
   std::size_t observations() const { return observations_; }
 

@@ -63,6 +63,7 @@ void Shift::define(const Parameters& parameters, Outline outline, std::optional<
   } else {
     outline.omitted.emplace_back("squared_error");
     outline.traits.push_back(Trait::margins);
+    outline.constants["most_loss"] = 1;
   }
   for (std::size_t index = 0; index < classes.size(); ++index)
     outline.series.push_back(Adaptation::class_error(index, printable(classes[index])));

@@ -18,6 +18,7 @@ class BudgetedSum final : public Objective {
   BudgetedSum(std::vector<Weight> weights, double need);
 
   double need() const override { return need_; }
+  bool whole_units() const override { return slack_ == 0; }
   std::unique_ptr<Coverage> start() const override;
 
  private:

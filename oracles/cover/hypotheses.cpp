@@ -141,6 +141,7 @@ class Hypotheses::RulingOut final : public Objective {
   }
 
   double need() const override { return need_; }
+  bool whole_units() const override { return true; }
   std::unique_ptr<Coverage> start() const override {
     return std::make_unique<Progress>(*memo_, row_, need_);
   }

@@ -19,4 +19,7 @@ std::vector<Recurring> distinct_objectives(const Cover::Truth& log);
 /// go to the lowest id.
 Cover::Action greedy_order(GainRule rule, const Cover::Setup& setup, const Cover::Truth& log);
 
+/// The best ordering for the log. Its time and memory double with each item.
+Cover::Action optimal_order(const Cover::Setup& setup, const Cover::Truth& log);
+
 }  // namespace askbench

@@ -22,8 +22,17 @@ void count_uncovered(const Coverage& coverage, std::size_t set, Item first, std:
   }
 }
 
-/// Every objective that a prefix leaves uncovered pays for the next item, so the best way to go on
-/// depends only on the prefix's set. Of equal orderings, the first by ids is taken.
+void check_size(const Parameters& parameters, const Outline& outline) {
+  if (outline.items > most_items) {
+    parameters["type"].refuse(fmt::format(
+        "offline-optimal takes at most {} items, and there are {}", most_items, outline.items));
+  }
+}
+
+}  // namespace
+
+// Every objective that a prefix leaves uncovered pays for the next item, so the best way to go on
+// depends only on the prefix's set. Of equal orderings, the first by ids is taken.
 Cover::Action optimal_order(const Cover::Setup& setup, const Cover::Truth& log) {
   const std::size_t items = setup.items();
   const std::size_t all = (std::size_t{1} << items) - 1;
@@ -50,15 +59,6 @@ Cover::Action optimal_order(const Cover::Setup& setup, const Cover::Truth& log) 
     order.push_back(best_next[set]);
   return order;
 }
-
-void check_size(const Parameters& parameters, const Outline& outline) {
-  if (outline.items > most_items) {
-    parameters["type"].refuse(fmt::format(
-        "offline-optimal takes at most {} items, and there are {}", most_items, outline.items));
-  }
-}
-
-}  // namespace
 
 void add_offline_optimal(Registry& registry) {
   registry.add_reference<Cover>(

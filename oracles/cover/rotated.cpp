@@ -34,6 +34,7 @@ class Rotated final : public Objective {
       : plain_(std::move(plain)), items_(items), places_(places) {}
 
   double need() const override { return plain_->need(); }
+  bool whole_units() const override { return plain_->whole_units(); }
   std::unique_ptr<Coverage> start() const override {
     return std::make_unique<RotatedCoverage>(plain_->start(), items_, places_);
   }

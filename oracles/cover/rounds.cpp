@@ -84,7 +84,8 @@ void Rounds::define(const Parameters& parameters, std::vector<double> costs,
 Outline Rounds::outline() const {
   Outline outline{.items = setup_.items()};
   outline.constants = {
-      {"most_loss", setup_.loss({std::accumulate(setup_.costs.begin(), setup_.costs.end(), 0.0)})}};
+      {"most_loss", setup_.loss({std::accumulate(setup_.costs.begin(), setup_.costs.end(), 0.0)})},
+      {"least_loss", setup_.loss({std::ranges::min(setup_.costs)})}};
   if (std::ranges::all_of(setup_.costs, [](double cost) { return cost == 1; }))
     outline.constants["unit_costs"] = 1;
   if (draw_ == Draw::each_once) outline.horizon = (weights_.size() + per_round_ - 1) / per_round_;

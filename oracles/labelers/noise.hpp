@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "sim/roles.hpp"
@@ -20,6 +21,9 @@ class Noise {
   /// Refuses any noise that this oracle's answers cannot take.
   Noise(const Parameters& labeler, const Outline& outline);
 
+  bool none() const {
+    return flip_ + boundary_ + spam_ + scale_ == 0 && half_life_ == HUGE_VAL && confusion_.empty();
+  }
   bool need_margins() const { return boundary_ > 0; }
   /// Whether every answer is still one of the classes.
   bool keeps_classes() const { return !answers_.classes.empty() && scale_ == 0; }

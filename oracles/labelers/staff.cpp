@@ -111,12 +111,8 @@ void Staff::add_group(const Parameters& labeler, const Outline& outline, const I
   least_price = std::min(least_price, group.price);
   most_price = std::max(most_price, group.price);
   classes = classes && group.noise.keeps_classes();
-  if (!labeler["crowd"].given()) return;
-  for (const Parameter& each : Noise::parameters()) {
-    const Value& value = labeler[each.name];
-    if (value.given() && to_json(value) != to_json(0.0))
-      value.refuse("a crowd makes its own mistakes");
-  }
+  if (labeler["crowd"].given() && !group.noise.none())
+    labeler["crowd"].refuse("a crowd makes its own mistakes, and takes no other noise");
 }
 
 void Staff::take_crowd(const Parameters& settings, const Inputs& inputs) {
@@ -149,6 +145,15 @@ bool Staff::lossy() const {
   return crowd != nullptr || timeout < HUGE_VAL ||
          std::ranges::any_of(
              groups, [](const Group& group) { return group.abstain + group.lose > 0; });
+}
+
+bool Staff::prompt() const {
+  return pacing.update_delay == 0 && (pacing.in_flight == 1 || (!pacing.batched && !eventful()));
+}
+
+bool Staff::faithful() const {
+  return crowd == nullptr && corruption == 0 &&
+         std::ranges::all_of(groups, [](const Group& group) { return group.noise.none(); });
 }
 
 bool Staff::eventful() const {

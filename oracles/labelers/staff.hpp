@@ -34,6 +34,12 @@ struct Staff {
 
   /// Whether time passes or answers go missing; if not, the queue has nothing to tell.
   bool eventful() const;
+  /// Whether a query can go unanswered, or be issued again.
+  bool lossy() const;
+  /// Whether each answer reaches the learner before its next turn.
+  bool prompt() const;
+  /// Whether every answer is the oracle's own.
+  bool faithful() const;
   /// What they record, and what more of the engine's series is then usual.
   std::vector<Series> series() const;
   /// The most queries, up to `horizon`, that cost and time allow, and whether chance can allow
@@ -59,7 +65,6 @@ struct Staff {
   void add_group(const Parameters& labeler, const Outline& outline, const Inputs& inputs);
   void take_crowd(const Parameters& settings, const Inputs& inputs);
   void take_pacing(const Parameters& settings);
-  bool lossy() const;
 };
 
 }  // namespace askbench

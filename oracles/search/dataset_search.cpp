@@ -76,6 +76,8 @@ class DatasetSearch final : public Search::Oracle {
                     .answers = Search::answers(setup_.rewards.binary)};
     if (setup_.rewards.binary) outline.traits.push_back(Trait::margins);
     outline.constants["reward_range"] = setup_.rewards.high - setup_.rewards.low;
+    if (const Value& cycle = (*parameters_)["cycle"]; cycle.given())
+      outline.tasks = cycle_of(cycle, labels_of(*whole_, {})).size();
     if (setup_.goal > 0) outline.series.push_back(Search::queries_to_goal());
     if (marks_) {
       outline.traits.push_back(Trait::marks);

@@ -70,6 +70,8 @@ class Linear : public Search::Oracle {
                          {"reward_range", logistic_ ? 1 : 2 * (reach + misspecification_)}};
     if (logistic_) outline.traits.push_back(Trait::margins);
     if (!logistic_ && misspecification_ == 0) outline.constants["mean_bound"] = reach;
+    if (arms_) add_listed_constants(outline.constants);
+    if (marker_ && !arms_) add_mark_constants(outline.constants);
     if (!changing_) outline.traits.push_back(Trait::fixed_items);
     if (marker_) {
       outline.traits.push_back(Trait::marks);
@@ -125,6 +127,24 @@ class Linear : public Search::Oracle {
   }
 
  private:
+  void add_listed_constants(Constants& constants) const {
+    if (!constants.contains("mean_bound")) return;
+    std::vector<double> means(arms_->rows());
+    for (std::size_t arm = 0; arm < means.size(); ++arm) means[arm] = dot(arms_->row(arm), theta_);
+    constants["mean_bound"] = largest_magnitude(means);
+    constants["reward_range"] = std::ranges::max(means) - std::ranges::min(means);
+  }
+
+  /// The least chance that a uniform play marks a given relevant feature.
+  void add_mark_constants(Constants& constants) const {
+    if (turn_ != 0) return;
+    constants["relevant_features"] = static_cast<double>(theta_filled_);
+    if (changing_ || shape_.filled == shape_.dimension)
+      constants["mark_chance"] = marker_->chance_if_relevant() *
+                                 static_cast<double>(shape_.filled) /
+                                 static_cast<double>(shape_.dimension);
+  }
+
   void turn_theta(Random& random) {
     std::vector<double> across;
     while (length(across) < 1e-6) {
@@ -191,7 +211,8 @@ class Linear : public Search::Oracle {
         mean += misspecification_ * (2 * random_.misspecification.uniform() - 1);
       means[arm] = logistic_ ? 1 / (1 + std::exp(-mean)) : mean;
     }
-    return std::make_shared<Search::Truth>(std::move(means), std::nullopt, relevant_);
+    return std::make_shared<Search::Truth>(std::move(means), std::nullopt, relevant_,
+                                           logistic_ ? std::vector<double>{} : theta_);
   }
 
   bool logistic_;

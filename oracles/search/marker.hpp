@@ -21,6 +21,7 @@ class Marker {
   std::vector<std::uint32_t> mark(const Matrix& arms, Item item,
                                   const std::function<bool(std::uint32_t)>& relevant,
                                   Random& random) const;
+  double chance_if_relevant() const { return chance_; }
 
  private:
   double chance_;

@@ -140,6 +140,16 @@ HWY_EXPORT(rotate);
 
 std::string_view vector_target() { return hwy::TargetName(HWY_DYNAMIC_DISPATCH(target)()); }
 
+bool limit_vector_target(std::string_view name) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    if (hwy::TargetName(target) != name) continue;
+    hwy::DisableTargets(target - 1);  // The better ones have the lower bits.
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+    return true;
+  }
+  return false;
+}
+
 double dot(std::span<const double> a, std::span<const double> b) {
   return HWY_DYNAMIC_DISPATCH(dot)(a.data(), b.data(), a.size());
 }

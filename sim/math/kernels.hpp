@@ -12,6 +12,9 @@ namespace askbench {
 /// The instruction set in use, such as "AVX2".
 std::string_view vector_target();
 
+/// Uses this instruction set from now on, and no better one. Returns whether the CPU has it.
+bool limit_vector_target(std::string_view name);
+
 double dot(std::span<const double> a, std::span<const double> b);
 
 /// Summed from differences, so that a large common offset cancels exactly.

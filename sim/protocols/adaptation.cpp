@@ -127,18 +127,22 @@ void Adaptation::Referee::conclude(Recorder& recorder) const {
 
 std::vector<Series> Adaptation::metrics() {
   return {
-      {"error", "share of the test sample that the learner's predictor gets wrong"},
-      {"balanced_error", "the mean of that over the classes in the test sample"},
-      {"squared_error", "in regression, the mean squared error on the test sample"},
-      {"excess_error",
-       "error, or squared error, beyond the Bayes predictor's, where that is known"},
-      {"running_error", "in a stream, the mean error or squared error on each point as it came"},
-      {"recent_error", fmt::format("that of the last {} points", recent_points)},
-      {"inside_share", "share of the queries inside the source's support; NaN if there are none"}};
+      {"error", "share of the test sample that the learner's predictor gets wrong", true, "0", "1"},
+      {"balanced_error", "the mean of that over the classes in the test sample", true, "0", "1"},
+      {"squared_error", "in regression, the mean squared error on the test sample", true, "0", ""},
+      {"excess_error", "error, or squared error, beyond the Bayes predictor's, where that is known",
+       true, "-bayes", "most_loss - bayes"},
+      {"running_error", "in a stream, the mean error or squared error on each point as it came",
+       true, "0", "most_loss"},
+      {"recent_error", fmt::format("that of the last {} points", recent_points), true, "0",
+       "most_loss"},
+      {"inside_share", "share of the queries inside the source's support; NaN if there are none",
+       true, "0", "1"}};
 }
 
 Series Adaptation::class_error(std::size_t index, std::string_view class_name) {
-  return {class_error_name(index), fmt::format("error on the class {}", class_name), false};
+  return {class_error_name(index), fmt::format("error on the class {}", class_name), false, "0",
+          "1"};
 }
 
 Question Adaptation::question(const Oracle& oracle, Item item, const Feedback& feedback,

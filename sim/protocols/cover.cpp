@@ -151,14 +151,17 @@ void Cover::Referee::conclude(Recorder& recorder) const {
 }
 
 std::vector<Series> Cover::metrics() {
-  return {{"cover_time", "mean cover time of the rounds so far"},
-          {"recent_cover_time", fmt::format("that of the last {} rounds", recent_rounds)},
-          {"cover_time_p50", "the median cover time so far"},
-          {"cover_time_p90", "its 90th percentile"},
-          {"cover_time_max", "its maximum"},
-          {"loss", "the sum of the cover times: the min-sum loss"},
-          {"regret", "loss beyond that of the hindsight reference, solved anew for each change"},
-          {"static_regret", "loss beyond that of one such ordering for all the rounds", false},
+  return {{"cover_time", "mean cover time of the rounds so far", true, "least_loss", "most_loss"},
+          {"recent_cover_time", fmt::format("that of the last {} rounds", recent_rounds), true,
+           "least_loss", "most_loss"},
+          {"cover_time_p50", "the median cover time so far", true, "least_loss", "most_loss"},
+          {"cover_time_p90", "its 90th percentile", true, "least_loss", "most_loss"},
+          {"cover_time_max", "its maximum", true, "least_loss", "most_loss"},
+          {"loss", "the sum of the cover times: the min-sum loss", true, "0", "most_loss * step"},
+          {"regret", "loss beyond that of the hindsight reference, solved anew for each change",
+           true, "-most_loss * step", "most_loss * step"},
+          {"static_regret", "loss beyond that of one such ordering for all the rounds", false,
+           "-most_loss * step", "most_loss * step"},
           {"uncovered", "objectives that all the items together did not cover"}};
 }
 

@@ -43,6 +43,8 @@ class Objective {
 
   /// The deficit of the empty prefix.
   virtual double need() const = 0;
+  /// Whether every gain is a whole number.
+  virtual bool whole_units() const { return false; }
   /// The empty prefix. It may refer to this objective.
   virtual std::unique_ptr<Coverage> start() const = 0;
 };

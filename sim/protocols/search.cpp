@@ -9,10 +9,12 @@
 
 namespace askbench {
 
-Search::Truth::Truth(std::vector<double> means, std::optional<double> threshold, Flags relevant)
+Search::Truth::Truth(std::vector<double> means, std::optional<double> threshold, Flags relevant,
+                     std::vector<double> theta)
     : means_(std::make_shared<std::vector<double>>(std::move(means))),
       ranking_(means_->size()),
-      relevant_(std::move(relevant)) {
+      relevant_(std::move(relevant)),
+      theta_(std::move(theta)) {
   const double top = std::ranges::max(*means_);
   const auto positive = [&](double mean) { return threshold ? mean > *threshold : mean == top; };
   positives_ = static_cast<std::size_t>(std::ranges::count_if(*means_, positive));
@@ -27,6 +29,10 @@ Search::Truth::Truth(std::vector<double> means, std::optional<double> threshold,
 }
 
 Search::Belief Search::Learner::belief(Item /*item*/) const {
+  throw std::logic_error("this learner offers no probe");
+}
+
+std::span<const double> Search::Learner::estimate() const {
   throw std::logic_error("this learner offers no probe");
 }
 
@@ -122,15 +128,17 @@ void Search::Referee::measure(const Learner& /*learner*/, const Oracle& oracle,
 }
 
 std::vector<Series> Search::metrics() {
-  return {{"found", "queries that hit a positive item, or a best arm"},
-          {"precision", "the share of the queries that did"},
-          {"regret", "mean reward lost against the best item on offer in each round"},
-          {"static_regret", "mean reward lost against the best fixed arm, or set of pool items"}};
+  return {{"found", "queries that hit a positive item, or a best arm", true, "0", "step"},
+          {"precision", "the share of the queries that did", true, "0", "1"},
+          {"regret", "mean reward lost against the best item on offer in each round", true, "0",
+           "reward_range * step"},
+          {"static_regret", "mean reward lost against the best fixed arm, or set of pool items",
+           true, "-reward_range * step", "reward_range * step"}};
 }
 
 Series Search::recall() {
-  return {"recall",
-          "share of the positives found, leaving out the start items; NaN if they change"};
+  return {"recall", "share of the positives found, leaving out the start items; NaN if they change",
+          true, "0", "1"};
 }
 
 Series Search::queries_to_goal() {
@@ -138,7 +146,8 @@ Series Search::queries_to_goal() {
 }
 
 Series Search::features_found() {
-  return {"features_found", "relevant features that have been marked"};
+  return {"features_found", "relevant features that have been marked", true, "0",
+          "relevant_features"};
 }
 
 Question Search::question(const Oracle& oracle, Item item, const Feedback& feedback, bool margin) {

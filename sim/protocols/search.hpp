@@ -70,7 +70,7 @@ struct Search {
 
     /// Without a threshold, the positives are the best items.
     explicit Truth(std::vector<double> means, std::optional<double> threshold = {},
-                   Flags relevant = {});
+                   Flags relevant = {}, std::vector<double> theta = {});
 
     double mean(Item item) const { return (*means_)[item]; }
     const std::shared_ptr<const std::vector<double>>& means() const { return means_; }
@@ -80,6 +80,8 @@ struct Search {
     bool positive(Item item) const {
       return positives_ > 0 && mean(item) >= mean(ranking_[positives_ - 1]);
     }
+    /// The parameter in which the means are linear; empty if there is none.
+    std::span<const double> theta() const { return theta_; }
     bool relevant(std::size_t feature) const { return relevant_ && (*relevant_)[feature] != 0; }
 
    private:
@@ -87,6 +89,7 @@ struct Search {
     std::vector<Item> ranking_;
     std::size_t positives_;
     Flags relevant_;
+    std::vector<double> theta_;
   };
 
   /// What a linear learner believes of an item of the round last offered.
@@ -100,6 +103,8 @@ struct Search {
    public:
     /// The probe for monitors, which a learner that is `Capability::probed` overrides.
     virtual Belief belief(Item item) const;
+    /// The centre of its confidence ellipsoid, likewise.
+    virtual std::span<const double> estimate() const;
   };
 
   class Oracle : public ItemOracle<Search> {

@@ -11,6 +11,12 @@
 namespace askbench::test {
 namespace {
 
+void save(const Results& results, const std::string& path) {
+  const TemporaryFile file(path, path);
+  write_results(results, file);
+  file.commit();
+}
+
 Results swept() {
   Results results = run(R"(
     name = "探索"
@@ -30,7 +36,7 @@ Results swept() {
 TEST(ResultsFile, GivesBackAllThatWasWritten) {
   const Scratch scratch;
   const Results written = swept();
-  write_results(written, scratch.path("r.h5"));
+  save(written, scratch.path("r.h5"));
   EXPECT_THAT(scratch.names(), ElementsAre("r.h5"));
   const Results read = read_results(scratch.path("r.h5"));
   EXPECT_EQ(read.provenance, written.provenance);
@@ -43,8 +49,33 @@ TEST(ResultsFile, GivesBackAllThatWasWritten) {
   ASSERT_EQ(read.metrics.size(), written.metrics.size());
   for (std::size_t i = 0; i < read.metrics.size(); ++i) {
     EXPECT_EQ(read.metrics[i].series.help, written.metrics[i].series.help);
-    EXPECT_TRUE(identical(read.metrics[i].values, written.metrics[i].values));
+    EXPECT_EQ(read.metrics[i].owners, written.metrics[i].owners);
   }
+  EXPECT_TRUE(identical(all_values(read), all_values(written)));
+}
+
+TEST(ResultsFile, IsReadInBlocksThatJoinUp) {
+  const Scratch scratch;
+  const Results written =
+      run("trials = 300\nhorizon = 500\nrecord = 500\nmetrics = ['regret']\n"
+          "oracle = { type = 'linear', dimension = 2, arms = 3 }\nlearner = [{ type = 'random' }, "
+          "{ type = 'ucb1' }]");
+  save(written, scratch.path("r.h5"));
+  EXPECT_TRUE(identical(all_values(read_results(scratch.path("r.h5"))), all_values(written)));
+}
+
+TEST(ResultsFile, OfFormatOneOpensWholeAndRunsAgain) {
+  const std::string path = ASKBENCH_SOURCE_DIR "/tests/analysis/released/format-1.h5";
+  const Results results = read_results(path);
+  EXPECT_EQ(results.about("name"), "format 1");
+  EXPECT_THAT(results.learners, ElementsAre("fixed", "best"));
+  EXPECT_EQ(results.describe_point(1), "labelers.latency=1.5");
+  EXPECT_THAT(results.steps, ElementsAre(2, 4, 2, 4));
+  EXPECT_THAT(results.statuses, AllOf(::testing::SizeIs(8), Each(Status::horizon)));
+  EXPECT_THAT(curve(results, "regret", {1, 0, 1}), ElementsAre(0.5, 1));
+  Progress progress;
+  EXPECT_EQ(all_values(run_in_memory(load_scenario(path, {}, builtins()), progress)),
+            all_values(results));
 }
 
 TEST(ResultsFile, AFailedWriteLeavesTheOldFileAndNothingElse) {
@@ -56,7 +87,7 @@ TEST(ResultsFile, AFailedWriteLeavesTheOldFileAndNothingElse) {
   const rlimit small{4096, before.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  EXPECT_THROW(write_results(results, path), std::system_error);
+  EXPECT_THROW(save(results, path), std::system_error);
   setrlimit(RLIMIT_FSIZE, &before);
   static_cast<void>(std::signal(SIGXFSZ, handler));
   EXPECT_EQ(content_of(path), "old");
@@ -65,7 +96,7 @@ TEST(ResultsFile, AFailedWriteLeavesTheOldFileAndNothingElse) {
 
 TEST(ResultsFile, OtherFilesAreRefusedByName) {
   const Scratch scratch;
-  write_results(swept(), scratch.path("r.h5"));
+  save(swept(), scratch.path("r.h5"));
   const std::string whole = content_of(scratch.path("r.h5"));
   for (const std::string& content : {std::string("text"), whole.substr(0, whole.size() / 2)}) {
     EXPECT_THAT(refusal([&] { read_results(scratch.write("bad.h5", content)); }),

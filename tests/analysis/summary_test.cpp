@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/export.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/text_table.hpp"
 #include "tests/support/harness.hpp"
@@ -30,7 +31,10 @@ Results with_a_failure() {
   results.learners = {"=bold, \"q\""};
   results.trials = 3;
   results.steps = {10};
-  results.metrics = {{{"regret", ""}, {-1, std::nan(""), -3}}};
+  static const std::array values{-1.0, std::nan(""), -3.0};
+  results.metrics = {{{"regret", ""}, 1, {}, [](const Cell& cell) {
+                        return std::span(values).subspan(cell.trial, 1);
+                      }}};
   results.statuses = {Status::horizon, Status::failed, Status::done};
   results.failures[{0, 0, 1}] = "it broke";
   return results;
@@ -48,6 +52,37 @@ TEST(Summary, CsvKeepsNamesAsTextAndNumbersAsNumbers) {
   EXPECT_THAT(summary_csv(with_a_failure()),
               HasSubstr("point,learner,metric,step,mean,ci_low,ci_high,sd,trials,failed,missing\n"
                         "0,\"'=bold, \"\"q\"\"\",regret,10,-2,-14.706"));
+}
+
+Results slow_and_costly() {
+  return run(
+      "horizon = 4\nmetrics = ['regret', 'time', 'cost']\nlabelers = { latency = 2, price = 10 "
+      "}\nsweep.horizon = [4, 1]\n"
+      "oracle = { type = 'linear', features = [[1], [2]], theta = [0.5] }\nlearner = [{ type = "
+      "'fixed', name = '@me' }]");
+}
+
+TEST(Reading, IsAtTheLastCheckpointWithinABudget) {
+  const Results results = slow_and_costly();
+  const auto regret = [&](const char* at) {
+    return read_trials(results, results.metrics[0], 0, 0, Reading::parse(at))[0];
+  };
+  EXPECT_EQ(regret("time=5"), 1);
+  EXPECT_EQ(regret("cost=30"), 1.5);
+  EXPECT_EQ(regret("step=1"), 0.5);
+  EXPECT_EQ(regret("time=99"), 2);
+  EXPECT_TRUE(std::isnan(regret("time=1")));
+  for (const char* bad : {"time", "time=", "regret=1", "cost=-1"})
+    EXPECT_THAT(refusal([&] { regret(bad); }), HasSubstr("--at"));
+}
+
+TEST(Export, HasARowForEachStepThatWasRecorded) {
+  std::ostringstream out;
+  export_csv(slow_and_costly(), std::vector<std::string>{"regret"}, false, out);
+  EXPECT_EQ(out.str(),
+            "point,horizon,learner,trial,status,step,regret\n0,4,'@me,0,horizon,1,0.5\n0,4,'@me,0,"
+            "horizon,2,1\n"
+            "0,4,'@me,0,horizon,3,1.5\n0,4,'@me,0,horizon,4,2\n1,1,'@me,0,horizon,1,0.5\n");
 }
 
 TEST(TextTable, LinesUpWhateverTheScript) {

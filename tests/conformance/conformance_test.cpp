@@ -142,7 +142,7 @@ TEST_P(Conformance, MonitorsChangeNothing) {
   std::vector<std::string> monitors;
   for (const Component& each : builtins().components()) {
     if (each.role == Role::monitor && each.family == GetParam().learner->family &&
-        GetParam().learner->descriptor.has(Capability::probed)) {
+        each.descriptor.lacks_in(GetParam().learner->descriptor).empty()) {
       monitors.push_back(to_toml(each.descriptor.name));
     }
   }

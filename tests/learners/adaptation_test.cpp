@@ -282,11 +282,14 @@ TEST(KnnPredictor, EachDistanceHasItsOwnNearest) {
 }
 
 TEST(KnnPredictor, RegressesByTheMeanAndWeighsByTheTargetNearby) {
-  // No target point has 0 among its two nearest, and all three have 2.
-  const Adaptation::Setup setup{labelled(line({0, 2, 9}), {1, 3, 8}), line({8, 9, 10}), {}};
-  EXPECT_THAT(predicted("source-only", "k = 2", setup, line({0, 9})), ElementsAre(2, 5.5));
+  // Of their six nearest, the point at 0 has two target points, and that at 2 has four.
+  const Adaptation::Setup setup{
+      labelled(line({0, 2, -3, -3, -3}), {1, 3, 8, 8, 8}), line({4, 4, 6, 6, 50}), {}};
+  EXPECT_THAT(predicted("source-only", "k = 2", setup, line({0, -1.4})), ElementsAre(2, 4.5));
+  const double near = 2.5 / 4.5;
+  const double far = 4.5 / 2.5;
   EXPECT_THAT(predicted("importance-weighted", "k = 2", setup, line({0})),
-              ElementsAre(DoubleNear((0.5 * 1 + 3.5 * 3) / 4, 1e-12)));
+              ElementsAre(DoubleNear((near * 1 + far * 3) / (near + far), 1e-12)));
   EXPECT_THAT(predicted("target-only", "", setup, line({0})), ElementsAre(0));
 }
 

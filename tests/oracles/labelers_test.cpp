@@ -232,8 +232,9 @@ TEST(Crowds, GiveThePublishedErrorsOnTheProductSet) {
   EXPECT_NEAR(finals(results, "dawid_skene_error", 0, 1)[0], 1 - 0.940, 5e-4);
 }
 
-/// The errors in percent, on the items with a known class, of the majority and of two fits.
-std::vector<double> crowd_errors(const std::string& name) {
+/// The errors in percent, on the items with a known class, of the majority and of two fits. Tied
+/// classes share an item. A fit's ties fall either way with its rounding, so it gives a range.
+std::vector<::testing::Matcher<double>> crowd_errors(const std::string& name) {
   const Inputs inputs;
   const auto read = [&](const char* part, std::vector<Value> columns) {
     std::vector<std::vector<std::uint32_t>> numbers;
@@ -250,21 +251,27 @@ std::vector<double> crowd_errors(const std::string& name) {
   std::vector<Ballot> ballots(std::ranges::max(answers[0]) + 1);
   for (std::size_t i = 0; i < answers[0].size(); ++i)
     ballots[answers[0][i]].push_back({answers[1][i], answers[2][i]});
-  const auto error = [&](const auto& judge) {
-    double right = 0;
+  const auto error = [&](bool fitted, const auto& judge) -> ::testing::Matcher<double> {
+    const double each = 100 / static_cast<double>(gold[0].size());
+    double wrong = 100;
+    double slack = 0.005;  // The figures have two decimals.
     for (std::size_t i = 0; i < gold[0].size(); ++i) {
       const std::vector<double> chances = judge(ballots[gold[0][i]]);
-      const double top = std::ranges::max(chances);
-      if (chances[gold[1][i]] == top)
-        right += 1 / static_cast<double>(std::ranges::count(chances, top));
+      const auto leads = [top = std::ranges::max(chances)](double chance) {
+        return chance > top - 1e-9;
+      };
+      if (!leads(chances[gold[1][i]])) continue;
+      const auto tied = static_cast<double>(std::ranges::count_if(chances, leads));
+      wrong -= each / tied;
+      if (fitted) slack += each * (1 - 1 / tied);
     }
-    return 100 * (1 - right / static_cast<double>(gold[0].size()));
+    return DoubleNear(wrong, slack);
   };
   const auto even = DawidSkene::fitted({.classes = classes, .learns_prior = false}, ballots, 10);
   const auto learnt = DawidSkene::fitted({classes}, ballots, 100);
-  return {error([&](const Ballot& each) { return vote_shares(each, classes); }),
-          error([&](const Ballot& each) { return even.posterior(each); }),
-          error([&](const Ballot& each) { return learnt.posterior(each); })};
+  return {error(false, [&](const Ballot& each) { return vote_shares(each, classes); }),
+          error(true, [&](const Ballot& each) { return even.posterior(each); }),
+          error(true, [&](const Ballot& each) { return learnt.posterior(each); })};
 }
 
 TEST(Crowds, GiveTheErrorsOfAnIndependentImplementation) {
@@ -275,7 +282,7 @@ TEST(Crowds, GiveTheErrorsOfAnIndependentImplementation) {
       {"trec", {34.86, 30.00, 29.85}},        {"product", {10.34, 17.01, 6.03}},
       {"weather_amt", {14.67, 17.33, 16.33}}, {"polarity_amt", {5.70, 5.60, 5.60}}};
   for (const auto& [name, errors] : expected)
-    EXPECT_THAT(crowd_errors(name), Pointwise(DoubleNear(0.0051), errors)) << name;
+    EXPECT_THAT(errors, ::testing::ElementsAreArray(crowd_errors(name))) << name;
 }
 
 }  // namespace

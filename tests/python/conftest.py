@@ -1,6 +1,8 @@
 import subprocess
+import time
 from pathlib import Path
 
+import h5py
 import pytest
 
 PROGRAM = Path(__file__).parents[2] / "build" / "askbench"
@@ -10,9 +12,60 @@ PROGRAM = Path(__file__).parents[2] / "build" / "askbench"
 def askbench(tmp_path):
     """Runs the program in a scratch folder and checks its exit status."""
 
-    def call(*arguments, status=0):
-        done = subprocess.run([PROGRAM, *arguments], cwd=tmp_path, capture_output=True, text=True)
+    def call(*arguments, status=0, **options):
+        done = subprocess.run(
+            [PROGRAM, *arguments], cwd=tmp_path, capture_output=True, text=True, **options
+        )
         assert done.returncode == status, done.stderr
         return done
 
     return call
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts the program in the same folder. Whatever still runs at the end is killed."""
+    started = []
+
+    def call(*arguments, **options):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        started.append(subprocess.Popen([PROGRAM, *arguments], cwd=tmp_path, **quiet, **options))
+        return started[-1]
+
+    yield call
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def bits(tmp_path):
+    """All of a results file but its wall-clock times."""
+
+    def read(name):
+        with h5py.File(tmp_path / name) as file:
+            return {key: file[key][...].tobytes() for key in ["status", *file.attrs["metrics"]]}
+
+    return read
+
+
+@pytest.fixture
+def counts(askbench):
+    """What `status` says."""
+
+    def read(name):
+        lines = askbench("status", name).stdout.splitlines()[:4]
+        return {word: int(number) for word, number in map(str.split, lines)}
+
+    return read
+
+
+@pytest.fixture
+def wait_for():
+    def wait(condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    return wait

@@ -2,6 +2,7 @@
 
 #include "oracles/builtin.hpp"
 #include "scenarios/document.hpp"
+#include "scenarios/tuning.hpp"
 #include "sim/value_text.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/harness.hpp"
@@ -41,7 +42,7 @@ TEST(BadScenarios, NameTheFileTheLineTheKeyAndWhatIsAllowed) {
        "but the oracle's is search; allowed: oful, qoful"},
       {bandit("", "", "[[learner]]\nname = 'x'"), "test.toml:10: learner.x.type: missing"},
       {bandit("", "", "[[learner]]\ntype = 'random'\nmonitors = ['played-confidence']"),
-       "has no probe"},
+       "it reads a probe, which \"random\" lacks"},
       {bandit("", "", "[[learner]]\ntype = 'ff-oful'"),
        "needs feature marks, which this oracle does not offer"},
       {bandit("", "", "[[learner]]\ntype = 'fixed'\nitem = 3"), "expected an item from 0 to 2"},
@@ -55,7 +56,9 @@ TEST(BadScenarios, NameTheFileTheLineTheKeyAndWhatIsAllowed) {
       {bandit("trials = 2.5", "", ""),
        "test.toml:1: trials: found 2.5, expected a whole number from 1"},
       {bandit("trails = 2", "", ""), "(did you mean \"trials\"?)"},
-      {bandit("trials = 100_000_000", "", ""), "the limit is 268435456"},
+      {bandit("trials = 100_000_000\nsweep.horizon = [1, 2]", "", ""), "the limit is 100000000"},
+      {bandit("trials = 100_000_000\nrecord = 9999\nsweep.horizon = [9999]", "", ""),
+       "GB and the limit is 1000"},
       {bandit("metrics = ['error']", "", ""),
        "test.toml:1: metrics: unknown metric \"error\"; allowed: found"},
       {bandit("labelers.cuont = 2", "", ""), "labelers.cuont: unknown key"},
@@ -134,10 +137,45 @@ TEST(Sweeps, VaryTheLastKeyFastest) {
 TEST(Scenarios, TheResolvedTextReadsBackAsTheSameScenario) {
   const Scenario scenario = scenario_from(bandit("name = 'a \"b\" \\ é'", "noise = 1e-7",
                                                  "[sweep]\n'learner.oful.radius' = [1, 'theory']"));
-  EXPECT_THAT(scenario.text, HasSubstr("delta = 0.05"));
-  const Scenario again = scenario_from(scenario.text);
-  EXPECT_EQ(again.text, scenario.text);
-  EXPECT_EQ(empty_results(again).identities, empty_results(scenario).identities);
+  const std::string text = layout_of(scenario).about("scenario");
+  EXPECT_THAT(text, HasSubstr("delta = 0.05"));
+  const Scenario again = scenario_from(text);
+  EXPECT_EQ(layout_of(again).about("scenario"), text);
+  EXPECT_EQ(layout_of(again).identities, layout_of(scenario).identities);
+}
+
+std::vector<std::string> swept(const std::string& sweep) {
+  const Results layout =
+      layout_of(scenario_from("horizon = 1\nlearner = [{ type = 'oful' }]\noracle = { type = "
+                              "'linear', arms = 2, dimension = 2 }\n[sweep]\n" +
+                              sweep));
+  EXPECT_EQ(layout_of(scenario_from(layout.about("scenario"))).identities, layout.identities);
+  std::vector<std::string> values;
+  values.reserve(layout.sweep.size());
+  for (const SweptKey& key : layout.sweep) values.push_back(to_toml(key.values));
+  return values;
+}
+
+TEST(Sweeps, RangesGiveTheNumbersThatOneWouldType) {
+  EXPECT_THAT(swept("oracle.noise = { from = 0, to = 0.4, count = 5 }"),
+              ElementsAre("[0.0, 0.1, 0.2, 0.3, 0.4]"));
+  EXPECT_THAT(swept("oracle.noise = { from = 10, to = 0.001, count = 3, scale = 'log' }"),
+              ElementsAre("[10.0, 0.1, 0.001]"));
+  EXPECT_THAT(swept("horizon = { from = 1, to = 10, count = 7, scale = 'log', round = true }"),
+              ElementsAre("[1, 2, 3, 5, 7, 10]"));
+  EXPECT_THAT(refusal([] { swept("horizon = { from = 0, to = 9, count = 3, scale = 'log' }"); }),
+              HasSubstr("above 0"));
+}
+
+TEST(Sweeps, LinkedKeysMoveInStep) {
+  const std::string keys = "oracle.arms = [3, 4]\nhorizon = [5, 6, 7]\noracle.dimension = [8, 9]\n";
+  EXPECT_THAT(swept(keys + "linked = [['oracle.arms', 'oracle.dimension']]"),
+              ::testing::UnorderedElementsAre("[3, 3, 3, 4, 4, 4]", "[5, 6, 7, 5, 6, 7]",
+                                              "[8, 8, 8, 9, 9, 9]"));
+  EXPECT_THAT(refusal([&] { swept(keys + "linked = [['oracle.arms', 'horizon']]"); }),
+              HasSubstr("has 3 values"));
+  EXPECT_THAT(refusal([&] { swept(keys + "linked = [['oracle.arm']]"); }),
+              HasSubstr("is not swept"));
 }
 
 TEST(Scenarios, EveryShippedStudyRuns) {
@@ -151,11 +189,13 @@ TEST(Scenarios, EveryShippedStudyRuns) {
     std::vector<std::string> settings{"trials=1", "horizon=3"};
     if (text.find(FASHION_MNIST) != std::string::npos)
       settings.emplace_back("oracle.data.rows=[0, 1500]");
-    const Scenario scenario = load_scenario(entry.path(), settings, builtins());
-    Results results = empty_results(scenario);
+    if (text.find("[tuning]") != std::string::npos) settings.emplace_back("tuning.trials=1");
+    Scenario scenario = load_scenario(entry.path(), settings, builtins());
+    tune_in_memory(scenario);
     Progress progress;
-    complete(scenario, results, progress);
-    EXPECT_THAT(results.statuses, Each(Status::horizon)) << entry.path();
+    EXPECT_THAT(run_in_memory(scenario, progress).statuses,
+                Each(::testing::AnyOf(Status::horizon, Status::done, Status::budget)))
+        << entry.path();
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "analysis/statistics.hpp"
 #include "scenarios/document.hpp"
+#include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
 #include "sim/math/kernels.hpp"
 
@@ -23,12 +24,24 @@ Scenario scenario_from(const std::string& toml, const Registry& registry) {
 }
 
 Results run(const std::string& toml, const Registry& registry) {
-  const Scenario scenario = scenario_from(toml, registry);
-  Results results = empty_results(scenario);
+  Scenario scenario = scenario_from(toml, registry);
+  tune_in_memory(scenario);
   Progress progress;
-  complete(scenario, results, progress);
+  Results results = run_in_memory(scenario, progress);
   EXPECT_EQ(progress.done, progress.total);
   return results;
+}
+
+CheckReport checked(Scenario& scenario) {
+  Progress progress;
+  return run_checks(scenario,
+                    [&](const Scenario& current) { return run_in_memory(current, progress); },
+                    {"askbench", "trace", "test.toml"});
+}
+
+CheckReport checked(const std::string& toml) {
+  Scenario scenario = scenario_from(toml);
+  return checked(scenario);
 }
 
 std::string refusal(const std::function<void()>& work) {
@@ -45,19 +58,22 @@ std::string refusal(const std::string& toml, const Registry& registry) {
 }
 
 std::vector<double> curve(const Results& results, std::string_view metric, Cell cell) {
-  const Results::Metric* found = results.metric(metric);
-  if (found == nullptr) throw std::out_of_range("no metric " + std::string(metric));
-  const auto values = results.curve(*found, cell);
+  const auto values = results.require_metric(metric).row(cell);
   return {values.begin(), values.end()};
+}
+
+std::vector<double> all_values(const Results& results) {
+  std::vector<double> values;
+  for (const Results::Metric& metric : results.metrics) {
+    for (std::size_t index = 0; index < results.cells(); ++index)
+      std::ranges::copy(metric.row(results.cell(index)), std::back_inserter(values));
+  }
+  return values;
 }
 
 std::vector<double> finals(const Results& results, std::string_view metric, std::size_t learner,
                            std::size_t point) {
-  std::vector<double> values(results.trials);
-  for (std::size_t trial = 0; trial < results.trials; ++trial) {
-    values[trial] = curve(results, metric, {point, learner, trial}).back();
-  }
-  return values;
+  return read_trials(results, results.require_metric(metric), point, learner);
 }
 
 ::testing::AssertionResult averages(std::span<const double> values, double expected) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/runner.hpp"
+#include "scenarios/checking.hpp"
 
 namespace askbench::test {
 
@@ -27,11 +27,15 @@ Scenario scenario_from(const std::string& toml, const Registry& registry = built
 
 Results run(const std::string& toml, const Registry& registry = builtins());
 
+CheckReport checked(Scenario& scenario);
+CheckReport checked(const std::string& toml);
+
 /// The message of the InputError that `work` throws, or "accepted".
 std::string refusal(const std::function<void()>& work);
 std::string refusal(const std::string& toml, const Registry& registry = builtins());
 
 std::vector<double> curve(const Results& results, std::string_view metric, Cell cell = {});
+std::vector<double> all_values(const Results& results);
 /// The last value of a metric in each trial.
 std::vector<double> finals(const Results& results, std::string_view metric, std::size_t learner = 0,
                            std::size_t point = 0);

@@ -1,0 +1,69 @@
+#include "cli/judging.hpp"
+
+#include "analysis/comparison.hpp"
+#include "analysis/results_file.hpp"
+#include "cli/running.hpp"
+#include "scenarios/checking.hpp"
+#include "scenarios/tuning.hpp"
+#include "sim/error.hpp"
+
+namespace askbench {
+namespace {
+
+CheckReport checked(const Call& call) {
+  TraceCommand trace{"askbench", "trace", call.operand};
+  for (const std::string& setting : call.all("set")) trace.insert(trace.end(), {"--set", setting});
+  if (looks_like_results(call.operand)) {
+    if (call.has("output") || !std::ranges::all_of(call.all("set"), [](const std::string& setting) {
+          return setting.starts_with("check");
+        }))
+      throw InputError("stored results are judged as they are; only their checks can be --set");
+    Scenario scenario = scenario_of(call);
+    return check_stored(scenario, read_results(call.operand), trace);
+  }
+  CheckReport report;
+  supervise(call, [&](StoredRun& run) {
+    Scenario scenario = scenario_of(call);
+    const std::string output = call.text("output", "");
+    const Player play = [&](Scenario& current) {
+      if (call.has("output")) return run.run(current, output);
+      tune_in_memory(current);
+      return run_in_memory(current, run.progress());
+    };
+    const bool resumes = looks_like_results(output) && !call.has("overwrite");
+    report = run_checks(scenario, play, trace, resumes ? read_results(output).trials : 0);
+  });
+  return report;
+}
+
+}  // namespace
+
+ExitStatus check_command(const Call& call) {
+  const auto format = call.choice("format", Choices<std::string (*)(const CheckReport&)>{
+                                                {"table", report_table}, {"json", report_json}});
+  const CheckReport report = checked(call);
+  call.out << format(report) << std::flush;
+  call.err << report.failures;
+  if (call.has("junit")) write_output(call.text("junit", ""), report_junit(report));
+  return report.passed() ? success : failure;
+}
+
+ExitStatus compare_command(const Call& call) {
+  const auto format =
+      call.choice("format", Choices<std::string (*)(const Comparison&)>{{"table", comparison_table},
+                                                                        {"json", comparison_json}});
+  const ComparisonOptions options{call.text("metric", ""), Reading::parse(call.text("at", "")),
+                                  call.number("alpha", types::share()),
+                                  call.number("reach", types::real())};
+  if (call.has("baseline") && options.reach)
+    throw InputError("--reach compares the learners of one file, and does not go with --baseline");
+  const Results results = results_at(call.operand);
+  const Comparison comparison =
+      call.has("baseline")
+          ? compare_with_baseline(results, results_at(call.text("baseline", "")), options)
+          : compare_learners(results, options);
+  call.out << format(comparison);
+  return comparison.alarming ? failure : success;
+}
+
+}  // namespace askbench

@@ -1,0 +1,12 @@
+#pragma once
+
+// The commands that draw conclusions.
+
+#include "cli/command.hpp"
+
+namespace askbench {
+
+ExitStatus check_command(const Call& call);
+ExitStatus compare_command(const Call& call);
+
+}  // namespace askbench

@@ -1,0 +1,24 @@
+#pragma once
+
+// The commands that play trials or gather them.
+
+#include "cli/command.hpp"
+#include "scenarios/stored_run.hpp"
+
+namespace askbench {
+
+/// The scenario that a call names, with its `--set` applied.
+Scenario scenario_of(const Call& call);
+
+Results results_at(const std::string& path);
+
+/// Calls `work` on as many threads as the call asks for, with a progress bar. A signal commits what
+/// is finished and ends the process.
+void supervise(const Call& call, const std::function<void(StoredRun&)>& work);
+
+ExitStatus run_command(const Call& call);
+ExitStatus merge_command(const Call& call);
+ExitStatus status_command(const Call& call);
+ExitStatus submit_command(const Call& call);
+
+}  // namespace askbench
