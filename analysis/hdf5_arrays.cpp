@@ -20,6 +20,13 @@ H5::DataType type_of() {
   }
 }
 
+/// HDF5 would clear two megabytes for each array of text, however short.
+H5::DSetMemXferPropList small_buffers() {
+  const H5::DSetMemXferPropList transfer;
+  transfer.setBuffer(std::size_t{1} << 14U, nullptr, nullptr);
+  return transfer;
+}
+
 /// Calls `write` with the values as HDF5 wants them in memory.
 template <class T, class Write>
 void with_buffer(const std::vector<T>& values, const Write& write) {
@@ -54,7 +61,7 @@ H5::DataSet write_shaped(const H5::Group& group, const std::string& name,
                          const std::vector<hsize_t>& shape, const std::vector<T>& values) {
   const H5::DataSpace space(static_cast<int>(shape.size()), shape.data());
   H5::DataSet array = group.createDataSet(name, type_of<T>(), space);
-  with_buffer(values, [&](const void* buffer) { array.write(buffer, type_of<T>()); });
+  with_buffer(values, [&](const void* buffer) { array.write(buffer, type_of<T>(), H5::DataSpace::ALL, H5::DataSpace::ALL, small_buffers()); });
   return array;
 }
 
@@ -137,7 +144,7 @@ std::vector<T> read_array(const H5::DataSet& array, std::size_t size) {
   if (size_of(array) != size) {
     throw H5::DataSetIException("read_array", array.getObjName() + " has the wrong size");
   }
-  return from_buffer<T>(size, [&](void* buffer) { array.read(buffer, type_of<T>()); });
+  return from_buffer<T>(size, [&](void* buffer) { array.read(buffer, type_of<T>(), H5::DataSpace::ALL, H5::DataSpace::ALL, small_buffers()); });
 }
 
 template <class T>
