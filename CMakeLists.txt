@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(askbench VERSION 0.1.0 LANGUAGES C CXX)
+project(askbench VERSION 0.1.0 DESCRIPTION "A test bench for learners that ask" LANGUAGES C CXX)
 
+option(ASKBENCH_PYTHON "Build the Python package" OFF)
 option(ASKBENCH_TESTS "Build the tests" OFF)
 option(ASKBENCH_BENCHMARKS "Build the benchmarks" OFF)
 option(ASKBENCH_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
@@ -14,10 +15,12 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # Contraction is off so that a sum rounds the same way wherever the compiler inlines it.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -ffp-contract=off -fno-math-errno $<$<BOOL:${ASKBENCH_WERROR}>:-Werror>)
+                    -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    $<$<BOOL:${ASKBENCH_WERROR}>:-Werror>)
 if(ASKBENCH_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
@@ -29,10 +32,16 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      sim/*.cpp learners/*.cpp oracles/*.cpp analysis/*.cpp scenarios/*.cpp)
 include(cmake/BuildInfo.cmake)
 
-add_library(askbench_library STATIC ${library_sources} ${build_info_source})
-set_target_properties(askbench_library PROPERTIES OUTPUT_NAME askbench)
-target_include_directories(askbench_library PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(askbench_library PUBLIC Boost::headers fmt::fmt PRIVATE askbench_dependencies)
+# Shared, so that the program, the Python module and every plugin use one copy.
+add_library(askbench_library SHARED ${library_sources} ${build_info_source})
+add_library(askbench::askbench ALIAS askbench_library)
+set_target_properties(askbench_library PROPERTIES OUTPUT_NAME askbench EXPORT_NAME askbench)
+target_compile_features(askbench_library PUBLIC cxx_std_20)
+target_include_directories(askbench_library PUBLIC
+                           "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${generated}>")
+target_link_libraries(askbench_library PUBLIC Boost::headers fmt::fmt
+                      PRIVATE $<BUILD_INTERFACE:askbench_dependencies> ${CMAKE_DL_LIBS})
+target_link_options(askbench_library PRIVATE -Wl,-Bsymbolic-functions)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
@@ -42,9 +51,18 @@ target_link_libraries(askbench_cli PUBLIC askbench_library PRIVATE Boost::progra
 add_executable(askbench cli/main.cpp)
 target_link_libraries(askbench PRIVATE askbench_cli)
 
+if(ASKBENCH_PYTHON)
+  add_subdirectory(python)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 if(ASKBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  # The tests build it against the installed package. This target is for the linter to see it.
+  add_library(example_plugin OBJECT EXCLUDE_FROM_ALL examples/cpp/rocchio.cpp)
+  target_link_libraries(example_plugin PRIVATE askbench_library)
 endif()
 if(ASKBENCH_BENCHMARKS)
   add_subdirectory(tests/benchmarks)

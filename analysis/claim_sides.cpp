@@ -84,6 +84,25 @@ std::vector<std::size_t> tested_checkpoints(const Results& results, const Claim&
   return chosen;
 }
 
+std::size_t Sides::count_gaps(const Results& results, const Claim& claim, std::size_t point) const {
+  std::size_t count = 0;
+  for (std::size_t trial = 0; trial < results.trials; ++trial) {
+    bool lacking = !has_values(results.status({point, claim.learner, trial}));
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const double value = observed[i][trial];
+      lacking = lacking || std::isnan(value) || std::isnan(bound[i][trial]);
+      const double slack = 1e-9 * std::abs(value) + 1e-12;
+      if (value > worst[i][trial] + slack || value < best[i][trial] - slack) {
+        throw InputError(
+            fmt::format("{} is {} at step {} of trial {}, outside the range that the check assumes",
+                        claim.observed, sign * value, steps[i], trial));
+      }
+    }
+    count += lacking ? 1 : 0;
+  }
+  return count;
+}
+
 Sides::Sides(const Results& results, const Claim& claim, std::size_t point, StandIn stand_in)
     : sign(claim.at_most ? 1 : -1) {
   const std::vector<std::size_t> checkpoints = tested_checkpoints(results, claim, point);
@@ -103,20 +122,7 @@ Sides::Sides(const Results& results, const Claim& claim, std::size_t point, Stan
   lenient = claim.lenient_bound.empty() ? bound : own(claim.lenient_bound, sign);
   strictest = own(claim.strictest_bound, sign);
 
-  for (std::size_t trial = 0; trial < results.trials; ++trial) {
-    bool lacking = !has_values(results.status({point, claim.learner, trial}));
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const double value = observed[i][trial];
-      lacking = lacking || std::isnan(value) || std::isnan(bound[i][trial]);
-      const double slack = 1e-9 * std::abs(value) + 1e-12;
-      if (value > worst[i][trial] + slack || value < best[i][trial] - slack) {
-        throw InputError(
-            fmt::format("{} is {} at step {} of trial {}, outside the range that the check assumes",
-                        claim.observed, sign * value, steps[i], trial));
-      }
-    }
-    gaps += lacking ? 1 : 0;
-  }
+  gaps = count_gaps(results, claim, point);
   const Evaluator at_end{results, claim, own.group, std::span(checkpoints).last(1)};
   for (const auto& [formula, failure] : claim.premises) {
     const std::vector<double> values = at_end(formula)[0];

@@ -27,6 +27,10 @@ struct Sides {
   Grid worst;
   std::string unmet{};   ///< A premise that some trial fails.
   std::size_t gaps = 0;  ///< Trials that failed, are missing, or lack a value.
+
+ private:
+  /// It refuses a value outside the range, as the intervals would then be wrong.
+  std::size_t count_gaps(const Results& results, const Claim& claim, std::size_t point) const;
 };
 
 }  // namespace askbench

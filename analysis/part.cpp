@@ -1,7 +1,5 @@
 #include "analysis/part.hpp"
 
-#include <cstring>
-
 #include "sim/error.hpp"
 #include "sim/inputs.hpp"
 
@@ -35,8 +33,8 @@ std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
 
 template <class T>
 T take_number(std::string_view& bytes) {
-  T number;
-  std::memcpy(&number, take_bytes(bytes, sizeof number).data(), sizeof number);
+  T number{};
+  take_bytes(bytes, sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 

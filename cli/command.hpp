@@ -40,6 +40,7 @@ struct Call {
   const Registry& registry;
   std::ostream& out;  ///< Data.
   std::ostream& err;  ///< Messages.
+  std::vector<std::string> program{};
   std::string_view command{};
   std::string operand{};
   std::map<std::string, std::vector<std::string>, std::less<>> options{};
@@ -72,8 +73,10 @@ struct Command {
 
 const std::vector<Command>& commands();
 
-/// The whole program: parses the arguments that follow its name, and runs the command.
+/// The whole program: parses the arguments that follow its name, and runs the command. `program` is
+/// how to start it again, if that is not as this executable.
 ExitStatus run_command_line(const std::vector<std::string>& arguments, const Registry& registry,
-                            std::ostream& out, std::ostream& err);
+                            std::ostream& out, std::ostream& err,
+                            std::vector<std::string> program = {});
 
 }  // namespace askbench

@@ -150,7 +150,8 @@ std::optional<double> Call::number(std::string_view option, const Type& type) co
 }
 
 ExitStatus run_command_line(const std::vector<std::string>& arguments, const Registry& registry,
-                            std::ostream& out, std::ostream& err) {
+                            std::ostream& out, std::ostream& err,
+                            std::vector<std::string> program) {
   try {
     if (const char* kernels = std::getenv("ASKBENCH_KERNELS");
         kernels != nullptr && !limit_vector_target(kernels)) {
@@ -158,7 +159,7 @@ ExitStatus run_command_line(const std::vector<std::string>& arguments, const Reg
           fmt::format("ASKBENCH_KERNELS is \"{}\", which this CPU lacks; its best is {}", kernels,
                       vector_target()));
     }
-    Call call{registry, out, err};
+    Call call{registry, out, err, std::move(program)};
     const ExitStatus status = dispatch(arguments, call);
     if (!out.flush()) throw std::runtime_error("cannot write to standard output");
     return status;

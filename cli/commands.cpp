@@ -6,6 +6,7 @@
 #include "cli/running.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
+#include "scenarios/plugins.hpp"
 #include "scenarios/sweep.hpp"
 #include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
@@ -45,14 +46,17 @@ ExitStatus export_command(const Call& call) {
 }
 
 ExitStatus list(const Call& call) {
+  const auto plugins = call.all("plugin");
+  const auto registry = with_plugins(
+      call.registry, Value::Table{{"plugins", Value::List(plugins.begin(), plugins.end())}});
   if (call.has("markdown")) {
     if (!call.operand.empty())
       throw InputError("--markdown describes everything, and takes no NAME");
-    call.out << reference_page(call.registry);
+    call.out << reference_page(*registry);
   } else if (call.operand.empty()) {
-    call.out << list_components(call.registry);
+    call.out << list_components(*registry);
   } else {
-    call.out << describe_component(call.registry, call.operand);
+    call.out << describe_component(*registry, call.operand);
   }
   return success;
 }
@@ -111,6 +115,11 @@ const std::vector<Command>& commands() {
         threads,
         overwrite},
        check_command},
+      {"conform",
+       "SCENARIO",
+       "Try a scenario's learners on what every learner must do.",
+       {{"learner", "NAME", "only this one"}, set},
+       conform_command},
       {"summary",
        "FILE",
        "Print each learner's final means, with 95% intervals.",
@@ -155,7 +164,8 @@ const std::vector<Command>& commands() {
       {"list",
        "[NAME]",
        "List the oracles, learners, monitors and checks, or describe one.",
-       {{"markdown", "", "describe them all, as a Markdown page"}},
+       {{"markdown", "", "describe them all, as a Markdown page"},
+        {"plugin", "FILE", "include what it adds; may be repeated", true}},
        list},
       {"validate",
        "SCENARIO",

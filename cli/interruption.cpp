@@ -1,29 +1,48 @@
 #include "cli/interruption.hpp"
 
-#include <pthread.h>
+#include <semaphore.h>
+
+#include <atomic>
 
 namespace askbench {
+namespace {
+
+// A handler can reach nothing but globals, and may call little besides sem_post.
+sem_t woken;
+std::atomic<int> caught;
+
+void wake(int signal) {
+  int none = 0;
+  caught.compare_exchange_strong(none, signal);
+  sem_post(&woken);
+}
+
+}  // namespace
 
 Interruption::Interruption(std::function<void(int)> handle) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals, signal);
-  // Under nohup a hang-up is ignored, and must stay so.
-  struct sigaction hang_up{};
-  if (sigaction(SIGHUP, nullptr, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
-    sigaddset(&signals, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &signals, &before_);
-  waiter_ = std::thread([this, signals, handle = std::move(handle)] {
-    int signal = 0;
-    if (sigwait(&signals, &signal) == 0 && !over_) handle(signal);
+  sem_init(&woken, 0, 0);
+  caught = 0;
+  waiter_ = std::thread([handle = std::move(handle)] {
+    while (sem_wait(&woken) != 0) {
+    }
+    if (caught != 0) handle(caught);
   });
+  struct sigaction action{};
+  action.sa_handler = wake;
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGHUP}) {
+    sigaction(signal, nullptr, &before_[signal]);
+    // Under nohup a hang-up is ignored, and must stay so.
+    if (signal != SIGHUP || before_[signal].sa_handler != SIG_IGN)
+      sigaction(signal, &action, nullptr);
+  }
 }
 
 Interruption::~Interruption() {
-  over_ = true;
-  pthread_kill(waiter_.native_handle(), SIGUSR1);
+  for (const auto& [signal, action] : before_) sigaction(signal, &action, nullptr);
+  sem_post(&woken);
   waiter_.join();
-  pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  sem_destroy(&woken);
 }
 
 }  // namespace askbench

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <atomic>
 #include <csignal>
 #include <functional>
+#include <map>
 #include <thread>
 
 namespace askbench {
 
 /// While it lives, SIGINT, SIGTERM, SIGUSR1 and SIGHUP call a function on a thread of its own,
-/// which is to end the process. It must be made before any other thread.
+/// which is to end the process. There may be one at a time.
 class Interruption {
  public:
   explicit Interruption(std::function<void(int signal)> handle);
@@ -17,8 +17,7 @@ class Interruption {
   ~Interruption();
 
  private:
-  sigset_t before_{};
-  std::atomic<bool> over_ = false;
+  std::map<int, struct sigaction> before_;
   std::thread waiter_;
 };
 

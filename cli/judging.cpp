@@ -4,6 +4,7 @@
 #include "analysis/results_file.hpp"
 #include "cli/running.hpp"
 #include "scenarios/checking.hpp"
+#include "scenarios/conformance.hpp"
 #include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
 
@@ -46,6 +47,24 @@ ExitStatus check_command(const Call& call) {
   call.err << report.failures;
   if (call.has("junit")) write_output(call.text("junit", ""), report_junit(report));
   return report.passed() ? success : failure;
+}
+
+ExitStatus conform_command(const Call& call) {
+  const Scenario scenario = scenario_of(call);
+  const std::string only = call.text("learner", "");
+  if (!only.empty() && std::ranges::count(scenario.learners, only) == 0)
+    refuse_unknown({}, "learner", only, scenario.learners);
+  ExitStatus status = success;
+  for (std::size_t learner = 0; learner < scenario.learners.size(); ++learner) {
+    if (!only.empty() && scenario.learners[learner] != only) continue;
+    call.out << scenario.learners[learner] << '\n';
+    for (const auto& [requirement, fault] : conform(scenario, learner)) {
+      call.out << (fault.empty() ? "  ok      " : "  FAILED  ") << requirement
+               << (fault.empty() ? "" : ": ") << fault << '\n';
+      if (!fault.empty()) status = failure;
+    }
+  }
+  return status;
 }
 
 ExitStatus compare_command(const Call& call) {

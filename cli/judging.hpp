@@ -7,6 +7,7 @@
 namespace askbench {
 
 ExitStatus check_command(const Call& call);
+ExitStatus conform_command(const Call& call);
 ExitStatus compare_command(const Call& call);
 
 }  // namespace askbench

@@ -136,12 +136,15 @@ ExitStatus status_command(const Call& call) {
 
 ExitStatus submit_command(const Call& call) {
   if (!call.has("jobs")) throw InputError("missing --jobs N, the number of array tasks");
-  const Submission submission{.program = std::filesystem::read_symlink("/proc/self/exe"),
-                              .results = output_of(call),
-                              .jobs = call.count("jobs", 1, 1, Shard::most),
-                              .sbatch_options = call.passed_on,
-                              .overwrite = call.has("overwrite"),
-                              .dry_run = call.has("dry-run")};
+  const Submission submission{
+      .program = call.program.empty()
+                     ? std::vector{std::filesystem::read_symlink("/proc/self/exe").string()}
+                     : call.program,
+      .results = output_of(call),
+      .jobs = call.count("jobs", 1, 1, Shard::most),
+      .sbatch_options = call.passed_on,
+      .overwrite = call.has("overwrite"),
+      .dry_run = call.has("dry-run")};
   Scenario scenario = scenario_of(call);
   call.out << submit(scenario, submission, notifier(call));
   return success;

@@ -3,7 +3,8 @@
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB_RECURSE hashed CONFIGURE_DEPENDS
-       sim/*.?pp learners/*.?pp oracles/*.?pp scenarios/*.?pp scenarios/starters/*.toml)
+       sim/*.?pp learners/*.?pp oracles/*.?pp scenarios/*.?pp scenarios/starters/*.toml
+       python/*.?pp python/askbench/*.py)
   list(APPEND hashed ${PROJECT_SOURCE_DIR}/CMakeLists.txt)
   set(build_info_source ${PROJECT_BINARY_DIR}/build_info.cpp)
   string(SHA256 toolchain "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_BUILD_TYPE}
@@ -14,6 +15,18 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
             -Doutput=${build_info_source} -P ${CMAKE_CURRENT_LIST_FILE}
     DEPENDS ${hashed} ${CMAKE_CURRENT_LIST_FILE}
     VERBATIM)
+
+  # A plugin shares the layout of every class in the headers, so any change to them is a new interface.
+  file(GLOB_RECURSE headers sim/*.hpp learners/*.hpp oracles/*.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+  foreach(header IN LISTS headers)
+    file(SHA256 ${header} hash)
+    string(SHA256 interface "${interface}${hash}")
+  endforeach()
+  string(SUBSTRING ${interface} 0 12 interface)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  file(CONFIGURE OUTPUT ${generated}/sim/interface_version.hpp
+       CONTENT "#pragma once\n#define ASKBENCH_INTERFACE \"${PROJECT_VERSION}-${interface}\"\n")
   return()
 endif()
 

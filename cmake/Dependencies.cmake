@@ -1,5 +1,5 @@
 # scripts/setup installs all of these on Debian 12.
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(Eigen3 3.4 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C CXX HL)
@@ -15,13 +15,10 @@ pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
-find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(askbench_dependencies INTERFACE)
 target_include_directories(askbench_dependencies SYSTEM INTERFACE
-                           ${FAST_FLOAT_INCLUDE_DIR} ${NANOFLANN_INCLUDE_DIR}
-                           ${RANDOM123_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR})
+                           ${FAST_FLOAT_INCLUDE_DIR} ${NANOFLANN_INCLUDE_DIR})
 target_link_libraries(askbench_dependencies INTERFACE
                       hdf5::hdf5_cpp hdf5::hdf5_hl hdf5::hdf5 nlohmann_json::nlohmann_json TBB::tbb
                       tomlplusplus::tomlplusplus PkgConfig::highway PkgConfig::isal PkgConfig::xxhash

@@ -20,6 +20,9 @@ void for_each_path(Value& value, const std::function<void(Value&)>& visit) {
 Value unnamed(const Entrant& entrant) {
   Value learner = entrant.parameters;
   learner.entry("name") = Value{};
+  std::string code = entrant.learner->code;
+  for (const Component* monitor : entrant.monitors) code += monitor->code;
+  learner.entry("code") = code + (entrant.reference == nullptr ? "" : entrant.reference->code);
   if (entrant.matched) learner.entry("match") = unnamed(*entrant.matched);
   return learner;
 }
@@ -28,17 +31,19 @@ Value unnamed(const Entrant& entrant) {
 
 std::string identity_of(const Scenario& scenario, const Point& point, const Entrant& entrant) {
   Value learner = unnamed(entrant);
-  Value causes = Value::List{std::string(build_hash()),
-                             std::string(vector_target()),
-                             scenario.seed,
-                             point.rules.horizon,
-                             point.rules.steps.size(),
-                             point.settings["oracle"],
-                             point.settings["labelers"],
-                             point.settings["budget"],
-                             point.settings["reference"],
-                             point.settings["change"],
-                             std::move(learner)};
+  Value causes =
+      Value::List{std::string(build_hash()),
+                  std::string(vector_target()),
+                  scenario.seed,
+                  point.rules.horizon,
+                  point.rules.steps.size(),
+                  point.settings["oracle"],
+                  point.settings["labelers"],
+                  point.settings["budget"],
+                  point.settings["reference"],
+                  point.settings["change"],
+                  scenario.registry->find(Role::oracle, "", point.settings["oracle"]["type"]).code,
+                  std::move(learner)};
   for_each_path(causes, [&](Value& path) { path = scenario.inputs->fingerprint_of(path); });
   return fingerprint(to_json(causes));
 }

@@ -24,11 +24,13 @@ std::vector<std::int64_t> owners_of(const Series& series, std::span<const Entran
 
 void play(const Point& point, const World& world, const Cell& cell, Progress& progress,
           const OutcomeSink& sink) {
+  if (progress.stop) throw Interrupted{};
   std::size_t reported = 0;
   Audience audience;
   // A short trial tells of its progress only once, as threads would contend for the counter.
   if (point.rules.horizon > 1000 || progress.total < 1'000'000) {
     audience.progress = [&](std::size_t steps) {
+      if (progress.stop) throw Interrupted{};
       reported += steps;
       progress.done.fetch_add(steps, std::memory_order_relaxed);
     };

@@ -14,6 +14,7 @@ struct Progress {
   std::atomic<std::uint64_t> total = 0;
   std::atomic<std::uint64_t> succeeded = 0;  ///< Trials of one learner that have been played...
   std::atomic<std::uint64_t> failed = 0;
+  std::atomic<bool> stop = false;  ///< Once it is set, the run throws `Interrupted`.
 };
 
 /// The scenario's results, with every trial still missing and no values.

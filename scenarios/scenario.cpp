@@ -12,6 +12,7 @@
 #include "scenarios/claims.hpp"
 #include "scenarios/document.hpp"
 #include "scenarios/metric_choice.hpp"
+#include "scenarios/plugins.hpp"
 #include "scenarios/provenance.hpp"
 #include "scenarios/settings.hpp"
 #include "scenarios/sweep.hpp"
@@ -198,14 +199,16 @@ std::size_t Scenario::checkpoints() const {
 }
 
 Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
-                           const Registry& registry, std::shared_ptr<const Inputs> inputs) {
+                           std::shared_ptr<const Registry> components,
+                           std::shared_ptr<const Inputs> inputs) {
   Scenario scenario;
   const Parameters& whole = scenario.whole = points.front();
   if (sweep.given()) scenario.whole.entry("sweep") = sweep;
   scenario.name = whole["name"].text();
   scenario.seed = whole["seed"].count();
   scenario.trials = whole["trials"].count();
-  scenario.registry = &registry;
+  scenario.registry = std::move(components);
+  const Registry& registry = *scenario.registry;
   scenario.inputs = std::move(inputs);
   const Component& oracle = registry.find(Role::oracle, "", whole["oracle"]["type"]);
   scenario.family = &family_of(oracle);
@@ -229,14 +232,16 @@ Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
   return scenario;
 }
 
-Scenario prepare_scenario(const Value& written, const Registry& registry) {
+Scenario prepare_scenario(const Value& written, const Registry& registry,
+                          std::shared_ptr<const Inputs> inputs) {
+  const auto components = with_plugins(registry, written);
   // Every point's keys are checked before any data is read.
   std::vector<Parameters> points;
-  for_each_point(written,
-                 [&](const Value& point) { points.push_back(resolve_scenario(point, registry)); });
+  for_each_point(
+      written, [&](const Value& point) { points.push_back(resolve_scenario(point, *components)); });
   const Value* sweep = written.find("sweep");
   Scenario scenario = assemble_scenario(std::move(points), sweep == nullptr ? Value{} : *sweep,
-                                        registry, std::make_shared<Inputs>());
+                                        components, std::move(inputs));
   for (const auto& [key, values] : scenario.whole["sweep"].table()) {
     if (key == "linked") continue;
     SweptKey& swept = scenario.sweep.emplace_back(SweptKey{key, {}});
@@ -249,13 +254,13 @@ Scenario prepare_scenario(const Value& written, const Registry& registry) {
 }
 
 Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
-                       const Registry& registry) {
+                       const Registry& registry, std::shared_ptr<const Inputs> inputs) {
   const Results stored = looks_like_results(path) ? read_results(path) : Results{};
   Value written = stored.points > 0
                       ? parse_toml(stored.about("scenario"), {path.string(), path.parent_path()})
                       : read_toml(path);
   for (const std::string& setting : settings) apply_setting(written, setting);
-  Scenario scenario = prepare_scenario(written, registry);
+  Scenario scenario = prepare_scenario(written, registry, std::move(inputs));
   if (stored.points > 0) check_same_data(scenario, stored);
   return scenario;
 }

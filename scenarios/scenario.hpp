@@ -35,7 +35,7 @@ struct Scenario {
   Parameters whole;                ///< Its first point, with the defaults filled in, and its sweep.
   std::vector<std::string> tuned;  ///< As in its results, once it has been tuned.
   bool is_tuning = false;          ///< Whether it is the stage that tunes `whole`.
-  const Registry* registry = nullptr;
+  std::shared_ptr<const Registry> registry;  ///< With its plugins.
   std::shared_ptr<const Inputs> inputs;
   std::vector<Point> points;
 
@@ -46,11 +46,13 @@ struct Scenario {
 };
 
 /// Every fault that can be found without playing a trial is refused here, with an InputError.
-Scenario prepare_scenario(const Value& written, const Registry& registry);
+Scenario prepare_scenario(const Value& written, const Registry& registry,
+                          std::shared_ptr<const Inputs> inputs = std::make_shared<Inputs>());
 
 /// The same from each point's resolved settings, and the sweep that gave them, if any.
 Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
-                           const Registry& registry, std::shared_ptr<const Inputs> inputs);
+                           std::shared_ptr<const Registry> components,
+                           std::shared_ptr<const Inputs> inputs);
 
 /// The series that a learner and its monitors record, and other learners may not.
 std::vector<Series> own_series(const Entrant& entrant);
@@ -58,7 +60,8 @@ std::vector<Series> own_series(const Entrant& entrant);
 /// The same as `prepare_scenario` for a scenario file or the one that a results file holds, after
 /// applying each `KEY=VALUE`.
 Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
-                       const Registry& registry);
+                       const Registry& registry,
+                       std::shared_ptr<const Inputs> inputs = std::make_shared<Inputs>());
 
 /// The built-in learners, oracles and monitors.
 Registry builtin_registry();

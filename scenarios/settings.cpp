@@ -8,6 +8,7 @@
 #include "oracles/labelers/staff.hpp"
 #include "scenarios/changes.hpp"
 #include "scenarios/claims.hpp"
+#include "scenarios/plugins.hpp"
 #include "scenarios/tuning.hpp"
 #include "sim/world.hpp"
 
@@ -106,6 +107,7 @@ std::vector<Parameter> scenario_parameters() {
       {"store", list_of(one_of({"queried", "predictions"})), Value::List{},
        "also keep each trial's queried rows, or its final predictions"},
       {"reference", text(), unset(), "in cover, the hindsight reference for regret"},
+      plugins_parameter(),
       {"oracle", open_table(), required, "its `type` and parameters"},
       {"learner", learners, required, "each with its `type` and parameters"},
       {"labelers", table_of(Staff::parameters()), unset(), "who answers the queries"},

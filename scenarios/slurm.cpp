@@ -128,8 +128,8 @@ class Stage {
 
  private:
   std::string call(Words words) const {
-    words.insert(words.begin(), submission_.program.string());
-    if (submission_.overwrite) words.insert(words.begin() + 2, "--overwrite");
+    if (submission_.overwrite) words.insert(words.begin() + 1, "--overwrite");
+    words.insert(words.begin(), submission_.program.begin(), submission_.program.end());
     return shell_words(words);
   }
 

@@ -7,7 +7,7 @@
 namespace askbench {
 
 struct Submission {
-  std::filesystem::path program;  ///< What the jobs run.
+  std::vector<std::string> program;  ///< The words with which the jobs start askbench.
   std::filesystem::path results;
   std::size_t jobs = 1;
   std::vector<std::string> sbatch_options{};

@@ -50,11 +50,16 @@ Results StoredRun::play(Scenario& scenario, const PartsFolder& parts, Shard shar
   };
   enlist(&journal);
   const std::shared_ptr<void> delist(nullptr, [&](void*) { enlist(nullptr); });
-  play_missing(scenario, stored, shard, progress_,
-               [&](const Cell& cell, const Outcome& outcome, double seconds) {
-                 journal.add(cell, outcome, scenario.points[cell.point].rules.steps.size(),
-                             seconds);
-               });
+  try {
+    play_missing(scenario, stored, shard, progress_,
+                 [&](const Cell& cell, const Outcome& outcome, double seconds) {
+                   journal.add(cell, outcome, scenario.points[cell.point].rules.steps.size(),
+                               seconds);
+                 });
+  } catch (const Interrupted&) {
+    journal.commit();
+    throw;
+  }
   journal.commit();
   computed_ = progress_.succeeded - before;
   return layout;

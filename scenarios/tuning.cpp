@@ -154,7 +154,7 @@ Scenario tuning_stage(const Scenario& scenario) {
   for (const Point& point : scenario.points)
     points.push_back(
         resolve_scenario(stage_settings(point.settings, candidates, metric), *scenario.registry));
-  Scenario stage = assemble_scenario(std::move(points), {}, *scenario.registry, scenario.inputs);
+  Scenario stage = assemble_scenario(std::move(points), {}, scenario.registry, scenario.inputs);
   stage.sweep = scenario.sweep;
   stage.whole = scenario.whole;
   stage.is_tuning = true;
@@ -195,8 +195,8 @@ void restore_tuning(Scenario& scenario, std::vector<std::string> chosen) {
     settings.entry("tuning") = Value{};
     points.push_back(resolve_scenario(settings, *scenario.registry));
   }
-  scenario.points = assemble_scenario(std::move(points), scenario.whole["sweep"],
-                                      *scenario.registry, scenario.inputs)
+  scenario.points = assemble_scenario(std::move(points), scenario.whole["sweep"], scenario.registry,
+                                      scenario.inputs)
                         .points;
   scenario.tuned = std::move(chosen);
 }

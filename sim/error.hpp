@@ -17,4 +17,7 @@ class IllegalMove : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Thrown through a trial by whoever follows its progress, to abandon it.
+struct Interrupted {};
+
 }  // namespace askbench

@@ -36,6 +36,17 @@ const Bytes& Inputs::file(const Value& path) const {
   return cache_.get(path.path().string(), [&] { return map_file(path); });
 }
 
+void Inputs::lend(const std::string& path, const std::string& hash, std::any content) {
+  lent_[path] = std::move(content);
+  cache_.get(path, [&] { return hash; });
+  cache_.get(path, [] { return Bytes{}; });
+}
+
+const std::any* Inputs::lent(const Value& path) const {
+  const auto found = lent_.find(path.path().string());
+  return found == lent_.end() ? nullptr : &found->second;
+}
+
 const std::string& Inputs::fingerprint_of(const Value& path) const {
   return cache_.get(path.path().string(), [&] { return fingerprint(file(path).view); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,9 +28,14 @@ class Inputs {
  public:
   const Bytes& file(const Value& path) const;
   const std::string& fingerprint_of(const Value& path) const;
+  /// Makes a path stand for data that is in memory, in a form that the readers know.
+  void lend(const std::string& path, const std::string& hash, std::any content);
+  /// Null if the path is a file's.
+  const std::any* lent(const Value& path) const;
   const Cache& derived() const { return cache_; }
 
  private:
+  std::map<std::string, std::any> lent_;
   Cache cache_;
 };
 

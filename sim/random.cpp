@@ -1,6 +1,5 @@
 #include "sim/random.hpp"
 
-#include <Random123/philox.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -28,10 +27,19 @@ std::size_t Random::weighted(std::span<const double> chances) {
   return static_cast<std::size_t>(std::ranges::max_element(chances) - chances.begin());
 }
 
+// Philox 4x64-10 (Salmon, Moraes, Dror and Shaw, SC 2011).
 void Random::refill() {
-  const auto block =
-      r123::Philox4x64{}({{blocks_++, trial_, branch_[0], branch_[1]}}, {{key_[0], key_[1]}});
-  std::ranges::copy(block.v, block_.begin());
+  std::array<std::uint64_t, 4> words{blocks_++, trial_, branch_[0], branch_[1]};
+  std::array key = key_;
+  const auto high = [](__uint128_t product) { return static_cast<std::uint64_t>(product >> 64U); };
+  for (int round = 0; round < 10; ++round) {
+    const __uint128_t first = __uint128_t{0xD2E7470EE14C6C93} * words[0];
+    const __uint128_t second = __uint128_t{0xCA5A826395121157} * words[2];
+    words = {high(second) ^ words[1] ^ key[0], static_cast<std::uint64_t>(second),
+             high(first) ^ words[3] ^ key[1], static_cast<std::uint64_t>(first)};
+    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+  }
+  block_ = words;
   used_ = 0;
 }
 

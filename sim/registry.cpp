@@ -6,8 +6,34 @@
 #include <array>
 
 #include "sim/error.hpp"
+#include "sim/world.hpp"
 
 namespace askbench {
+
+namespace {
+
+/// A series becomes an array in the results file, and a name in formulas.
+void check_series_name(const std::string& name, const Component& component) {
+  constexpr std::array taken{"point",  "learner",  "trial",  "checkpoint", "step",
+                             "status", "identity", "timing", "failures",   "details",
+                             "tuned",  "tasks",    "horizon"};
+  const auto has = [&](const std::vector<Series>& list) {
+    return std::ranges::count(list, name, &Series::name) > 0;
+  };
+  const bool plain = !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+                     std::ranges::all_of(name, [](unsigned char letter) {
+                       return std::isalnum(letter) != 0 || letter == '_';
+                     });
+  if (!plain || std::ranges::count(taken, name) > 0 || has(engine_series()) ||
+      has(family_of(component).metrics)) {
+    throw InputError(
+        fmt::format("\"{}\" cannot record \"{}\": a series needs a name of letters, digits and _ "
+                    "that askbench does not use itself",
+                    component.descriptor.name, name));
+  }
+}
+
+}  // namespace
 
 std::string_view name_of(Capability capability) {
   constexpr std::array names{"randomised", "probed", "clairvoyant"};
@@ -45,7 +71,14 @@ std::string Descriptor::lacks_in(const Descriptor& learner) const {
   return "";
 }
 
+void Registry::stamp(std::size_t first, const std::string& code) {
+  for (std::size_t place = first; place < components_.size(); ++place)
+    components_[place].code = code;
+}
+
 void Registry::add(Component component) {
+  for (const Series& series : component.descriptor.series)
+    check_series_name(series.name, component);
   for (const Component& other : components_) {
     // A scenario's family follows from its oracle's name, so oracles may not share one at all.
     if (other.role == component.role && other.descriptor.name == component.descriptor.name &&

@@ -64,7 +64,8 @@ struct Component {
   Descriptor descriptor;
   Role role;
   std::string_view family;
-  std::any factory;  ///< One of the above for its family's protocol, a Reference or a Theorem.
+  std::any factory;    ///< One of the above for its family's protocol, a Reference or a Theorem.
+  std::string code{};  ///< A hash of its plugin; empty if it is built in.
 };
 
 /// The components that a scenario can name.
@@ -87,15 +88,17 @@ class Registry {
     add({std::move(descriptor), Role::learner, P::name, std::move(reference)});
   }
 
-  template <class P, class O>
-  void add_oracle(Descriptor descriptor) {
-    OracleFactory<P> factory{
-        .build = [](const Parameters& parameters,
-                    const Inputs& inputs) { return std::make_unique<O>(parameters, inputs); },
-        .copy =
-            [](const typename P::Oracle& oracle) {
-              return std::make_unique<O>(dynamic_cast<const O&>(oracle));
-            }};
+  /// `O` is built from its `Parameters` and the `Inputs`, followed by `policies`.
+  template <class P, class O, class... Policies>
+  void add_oracle(Descriptor descriptor, const Policies&... policies) {
+    OracleFactory<P> factory{.build =
+                                 [=](const Parameters& parameters, const Inputs& inputs) {
+                                   return std::make_unique<O>(parameters, inputs, policies...);
+                                 },
+                             .copy =
+                                 [](const typename P::Oracle& oracle) {
+                                   return std::make_unique<O>(dynamic_cast<const O&>(oracle));
+                                 }};
     add({std::move(descriptor), Role::oracle, P::name, std::move(factory)});
   }
 
@@ -116,6 +119,14 @@ class Registry {
   /// The component that `name` names, in `family` or, if that is empty, in any. Refuses the name if
   /// there is none.
   const Component& find(Role role, std::string_view family, const Value& name) const;
+
+  /// Says whose code the components from this place on are.
+  void stamp(std::size_t first, const std::string& code);
+
+  /// Adds the components of a Python file, and returns the files that it is made of. It is empty
+  /// where there is no interpreter.
+  std::function<std::vector<std::filesystem::path>(const std::filesystem::path&, Registry&)>
+      load_script;
 
  private:
   void add(Component component);

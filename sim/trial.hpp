@@ -46,7 +46,8 @@ struct Rules {
 /// Those who follow a trial as it runs. Either may be empty.
 struct Audience {
   Clock::Listener trace{};
-  /// Receives the number of steps made since it was last called, now and then.
+  /// Receives the number of steps made since it was last called, now and then. It may throw
+  /// `Interrupted`.
   std::function<void(std::size_t)> progress{};
 };
 

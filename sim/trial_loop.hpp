@@ -61,7 +61,7 @@ class TrialLoop {
         pacing_(rules.pacing),
         audience_(audience),
         recorder_(rules.series, rules.steps.size(), rules.details),
-        progress_stride_(rules.horizon / 128 + 1) {
+        progress_stride_(std::min<std::size_t>(rules.horizon / 128 + 1, 1024)) {
     if constexpr (Streamable<P>) streaming_ = cast.referee.streaming();
   }
 
@@ -200,10 +200,8 @@ class TrialLoop {
     for (auto& watch : cast_.watches)
       watch.note(watch.monitor->at_query(cast_.learner, action, truth), rounds_ + 1);
     auto score = cast_.referee.score(action, truth, cast_.world.index());
-    Question question;
+    const Question question = question_for(action, feedback);
     if constexpr (Questioned<P>) {
-      if (cast_.labelers != nullptr)
-        question = P::question(oracle, action, feedback, cast_.labelers->need_margins());
       if (!rules_.details.empty()) recorder_.keep("queried", oracle.origin(action));
     }
     const auto slot = hold({ticket, std::move(action), std::move(feedback), std::move(score)});
@@ -216,6 +214,15 @@ class TrialLoop {
       clock_.schedule(0, Cue::answer, slot);
     }
     return true;
+  }
+
+  Question question_for(const typename P::Action& action,
+                        const typename P::Feedback& feedback) const {
+    if constexpr (Questioned<P>) {
+      if (cast_.labelers != nullptr)
+        return P::question(cast_.world.current(), action, feedback, cast_.labelers->need_margins());
+    }
+    return {};
   }
 
   std::uint32_t hold(Query query) {
@@ -268,8 +275,9 @@ class TrialLoop {
   }
 
   void end_step() {
+    ++step_;
     // The last checkpoint is measured when the trial has ended.
-    if (++step_ == rules_.steps[recorder_.checkpoint()] && step_ < rules_.horizon) {
+    if (step_ == rules_.steps[recorder_.checkpoint()] && step_ < rules_.horizon) {
       measure();
       recorder_.next_checkpoint();
     }

@@ -65,6 +65,8 @@ class WorldOf final : public World {
       Rules matched = rules;
       matched.budget.queries = queries_of(*entrant.matched, rules);
       return play_as_ruled(entrant, matched, audience);
+    } catch (const Interrupted&) {
+      throw;
     } catch (...) {
       return {.status = Status::failed, .failure = describe(std::current_exception())};
     }

@@ -27,7 +27,8 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
       {"oracles", {"sim", "oracles"}},
       {"analysis", {"sim", "analysis"}},
       {"scenarios", {"sim", "learners", "oracles", "analysis", "scenarios"}},
-      {"cli", {"sim", "analysis", "scenarios", "cli"}}};
+      {"cli", {"sim", "analysis", "scenarios", "cli"}},
+      {"python", {"sim", "oracles", "analysis", "scenarios", "cli", "python"}}};
   for (const auto& [folder, below] : allowed) {
     std::set<std::string> included;
     for (const auto& entry :

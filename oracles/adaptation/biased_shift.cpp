@@ -16,8 +16,8 @@ namespace {
 
 /// Each row's value along the axis of the shift.
 std::vector<double> positions(const Table& table, const Parameters& parameters) {
-  if (parameters["along"].text() == "class")
-    return {table.labels->ids.begin(), table.labels->ids.end()};
+  const Labels& labels = labels_of(table, parameters["data"]);
+  if (parameters["along"].text() == "class") return {labels.ids.begin(), labels.ids.end()};
   const Value& index = parameters["index"];
   auto features = table.features;
   std::size_t column = 0;
@@ -34,7 +34,7 @@ std::vector<double> positions(const Table& table, const Parameters& parameters) 
     column = index.count();
     const Value step =
         Value(Value::Table{{"pca", Value(column + 1).from(index.origin())}}).from(index.origin());
-    features = fit_transform(*transform_step().read(step), *features)(features);
+    features = fit_transform(transform_step().read(step).value_or(Value{}), *features)(features);
   }
   std::vector<double> values(table.rows());
   for (std::size_t row = 0; row < values.size(); ++row) values[row] = features->row(row)[column];

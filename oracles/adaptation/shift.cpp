@@ -109,7 +109,7 @@ void Shift::draw(const Streams& streams) {
   Domains domains = draw_domains(streams, spare_);
   if (concept_shift_ > 0) relabel(domains, streams("concept"));
   if (shifted_) domains.target = stream_of(domains);
-  adopt(std::move(domains));
+  adopt(domains);
 }
 
 /// Either change leaves the Bayes error as it was.
@@ -161,7 +161,7 @@ Shift::Domain Shift::stream_of(Domains& domains) const {
   return stream;
 }
 
-void Shift::adopt(Domains domains) {
+void Shift::adopt(const Domains& domains) {
   const auto& [source, target, test] = domains;
   setup_ = {source.sample, target.sample.points, outline_->answers.classes, shifted_ != nullptr};
   truth_ = {test.sample, target.sample.labels, test.rows};

@@ -60,7 +60,7 @@ class Shift : public Adaptation::Oracle {
   void plan_stream(const Value& stream, Outline& outline);
   void relabel(Domains& domains, Random random) const;
   Domain stream_of(Domains& domains) const;
-  void adopt(Domains domains);
+  void adopt(const Domains& domains);
 
   std::shared_ptr<const Outline> outline_;
   std::optional<Law> law_;

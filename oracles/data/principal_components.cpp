@@ -1,12 +1,11 @@
 #include "oracles/data/principal_components.hpp"
 
-#include <Spectra/SymEigsSolver.h>
-
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
 #include "sim/math/kernels.hpp"
 #include "sim/parallel.hpp"
+#include "sim/random.hpp"
 
 namespace askbench {
 namespace {
@@ -42,61 +41,92 @@ Eigen::MatrixXd scatter_of(const Matrix& matrix, std::span<const double> centre)
   return scatter;
 }
 
-/// Multiplies by that sum without forming it, as Spectra asks. Sparse rows stay sparse.
-class ScatterProduct {
- public:
-  using Scalar = double;
+using Vector = std::vector<double>;
 
-  ScatterProduct(const Matrix& matrix, std::span<const double> centre)
-      : matrix_(matrix), centre_(centre) {}
-
-  Eigen::Index rows() const { return std::ssize(centre_); }
-  Eigen::Index cols() const { return rows(); }
-
-  void perform_op(const double* in, double* out) const {
-    const std::span x(in, centre_.size());
-    const std::span y(out, centre_.size());
-    std::ranges::fill(y, 0);
-    if (const SparseRows* sparse = matrix_.sparse()) {
-      const double shift = dot(centre_, x);
-      double total = 0;
-      for (std::size_t i = 0; i < sparse->size(); ++i) {
-        const double product = sparse->dot(i, x) - shift;
-        sparse->add_to(i, product, y);
-        total += product;
-      }
-      add_scaled(-total, centre_, y);
-      return;
+/// That sum times x, without forming it. Sparse rows stay sparse.
+Vector scatter_times(const Matrix& matrix, std::span<const double> centre, const Vector& x) {
+  Vector y(x.size());
+  if (const SparseRows* sparse = matrix.sparse()) {
+    const double shift = dot(centre, x);
+    double total = 0;
+    for (std::size_t i = 0; i < sparse->size(); ++i) {
+      const double product = sparse->dot(i, x) - shift;
+      sparse->add_to(i, product, y);
+      total += product;
     }
-    std::vector<double> row(centre_.size());
-    for (std::size_t i = 0; i < matrix_.rows(); ++i) {
-      matrix_.read(i, row);
-      add_scaled(-1, centre_, row);
-      add_scaled(dot(row, x), row, y);
-    }
+    add_scaled(-total, centre, y);
+    return y;
   }
+  Vector row(x.size());
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    matrix.read(i, row);
+    add_scaled(-1, centre, row);
+    add_scaled(dot(row, x), row, y);
+  }
+  return y;
+}
 
- private:
-  const Matrix& matrix_;
-  std::span<const double> centre_;
-};
+/// Takes the basis out of a vector, twice for rounding's sake, and returns the length that is left.
+double orthogonalise(Vector& vector, const std::vector<Vector>& basis) {
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const Vector& known : basis) add_scaled(-dot(known, vector), known, vector);
+  }
+  return length(vector);
+}
+
+/// Lanczos's method. When the basis spans an invariant subspace, it goes on from a random vector; a
+/// repeated variance yields only one direction each time, so it then starts afresh `count` times.
+Eigen::MatrixXd lanczos(const Matrix& matrix, std::span<const double> centre, Eigen::Index count) {
+  Random random;
+  std::vector<Vector> basis;
+  Vector diagonal;
+  Vector beside;
+  Vector next(centre.size());
+  double largest = 0;
+  Eigen::Index starts = 0;
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
+  for (Eigen::Index size = 1, look = 2 * count + 20;; ++size) {
+    if (beside.empty() || beside.back() == 0) {
+      ++starts;
+      std::ranges::generate(next, [&] { return random.normal(); });
+    }
+    divide(next, orthogonalise(next, basis));
+    next = scatter_times(matrix, centre, basis.emplace_back(next));
+    diagonal.push_back(dot(basis.back(), next));
+    largest = std::max(largest, length(next));
+    const double left = orthogonalise(next, basis);
+    beside.push_back(left > 1e-13 * largest ? left : 0);
+    const bool whole = size == std::ssize(centre);
+    if (!whole && (size < look || ((starts > 1 || beside.back() == 0) && starts <= count)))
+      continue;
+    look = size + size / 4;
+    const double unit = largest > 0 ? largest : 1;
+    solver.computeFromTridiagonal(Eigen::Map<Eigen::VectorXd>(diagonal.data(), size) / unit,
+                                  Eigen::Map<Eigen::VectorXd>(beside.data(), size - 1) / unit);
+    if (solver.info() != Eigen::Success)
+      throw std::runtime_error("the principal components did not converge");
+    if (whole ||
+        beside.back() * solver.eigenvectors().row(size - 1).tail(count).cwiseAbs().maxCoeff() <=
+            1e-13 * unit)
+      break;
+  }
+  Eigen::MatrixXd vectors = Eigen::MatrixXd::Zero(std::ssize(centre), count);
+  const Eigen::Index size = std::ssize(basis);
+  for (Eigen::Index j = 0; j < count; ++j) {
+    for (Eigen::Index i = 0; i < size; ++i)
+      add_scaled(solver.eigenvectors()(i, size - 1 - j), basis[i], column_of(vectors, j));
+  }
+  return vectors;
+}
 
 /// As columns, from the largest variance down.
 Eigen::MatrixXd leading_vectors(const Matrix& matrix, std::span<const double> centre,
                                 Eigen::Index count) {
-  if (matrix.columns() <= most_components) {
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(scatter_of(matrix, centre));
-    if (solver.info() == Eigen::Success)
-      return solver.eigenvectors().rightCols(count).rowwise().reverse();
-  } else {
-    ScatterProduct product(matrix, centre);
-    Spectra::SymEigsSolver<ScatterProduct> solver(product, count,
-                                                  std::min(product.rows(), 2 * count + 20));
-    solver.init();
-    solver.compute(Spectra::SortRule::LargestAlge, 1000, 1e-12);
-    if (solver.info() == Spectra::CompInfo::Successful) return solver.eigenvectors();
-  }
-  throw std::runtime_error("the principal components did not converge");
+  if (matrix.columns() > most_components) return lanczos(matrix, centre, count);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(scatter_of(matrix, centre));
+  if (solver.info() != Eigen::Success)
+    throw std::runtime_error("the principal components did not converge");
+  return solver.eigenvectors().rightCols(count).rowwise().reverse();
 }
 
 }  // namespace

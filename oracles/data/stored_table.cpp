@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "oracles/data/formats/archive.hpp"
 #include "oracles/data/text.hpp"
 #include "sim/value_text.hpp"
 
@@ -12,8 +13,12 @@ namespace askbench {
 namespace {
 
 Content content_of(const Value& path, const Inputs& inputs, const Request& request) {
-  return from_file(path, inputs,
-                   [&](const Bytes& bytes) { return read_content(bytes, path.path(), request); });
+  return from_file(path, inputs, [&](const Bytes& bytes) {
+    const std::any* lent = inputs.lent(path);
+    return lent == nullptr
+               ? read_content(bytes, path.path(), request)
+               : read_archive(*std::any_cast<std::shared_ptr<const Archive>>(*lent), request);
+  });
 }
 
 /// The columns that `where` tests. TOML's keys are all text, so one of digits is an index.

@@ -174,7 +174,9 @@ TEST(BrokenLearners, InCover) {
   EXPECT_THAT(violated("cover-ads.toml",
                        residual({.ignores = [](Ticket ticket) { return ticket >= 10; }}), {}),
               Contains("cover_time"));
-  EXPECT_THAT(violated("cover.toml", residual({.misplays = backwards}), {"horizon=30000"}),
+  EXPECT_THAT(violated("cover.toml", residual({.misplays = backwards}),
+                       {"horizon=30000", "oracle.items=32",
+                        "check=[{ bound = 'cover-regret', learner = 'adaptive-residual' }]"}),
               Contains("cover-regret"));
   EXPECT_TRUE(regresses("cover.toml", residual({.code = "cumulative"})));
 }

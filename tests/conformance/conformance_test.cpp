@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scenarios/conformance.hpp"
 #include "scenarios/document.hpp"
 #include "sim/value_text.hpp"
 #include "tests/conformance/oracle_settings.hpp"
@@ -60,67 +61,31 @@ TEST(Registry, TheSuiteReachesEveryLearner) {
 
 class Conformance : public ::testing::TestWithParam<Pairing> {
  protected:
-  std::string toml(const std::string& head, Size size = Size::small,
-                   const std::string& learner_keys = "") const {
+  std::string toml(const std::string& head, Size size = Size::small) const {
     const std::string& oracle = GetParam().oracle->descriptor.name;
-    return fmt::format("horizon = 24\n{}\n[oracle]\ntype = '{}'\n{}\n[[learner]]\ntype = '{}'\n{}",
+    return fmt::format("horizon = 24\n{}\n[oracle]\ntype = '{}'\n{}\n[[learner]]\ntype = '{}'",
                        head, oracle, oracle_settings(oracle, size, scratch_)[GetParam().variant],
-                       GetParam().learner->descriptor.name, learner_keys);
-  }
-
-  static std::string transcript(const std::string& toml, std::size_t trial = 0) {
-    return to_json(trace(scenario_from(toml), trial));
+                       GetParam().learner->descriptor.name);
   }
 
  private:
   Scratch scratch_;
 };
 
-TEST_P(Conformance, TheSameSeedGivesTheSameTranscript) {
-  const Scenario scenario = scenario_from(toml("seed = 5"));
-  const std::string first = to_json(trace(scenario, 1));
-  trace(scenario, 2);
-  EXPECT_EQ(to_json(trace(scenario, 1)), first);
-  EXPECT_EQ(transcript(toml("seed = 5"), 1), first);
+TEST_P(Conformance, MeetsEveryRequirement) {
+  for (const auto& [requirement, fault] : conform(scenario_from(toml("seed = 5")), 0))
+    EXPECT_EQ(fault, "") << requirement;
 }
 
-TEST_P(Conformance, MovesAreLegalEvenWhileAnswersArePending) {
-  for (const char* labelers : {"", "labelers = { count = 5, latency = 1 }", "labelers.batch = 7"}) {
-    const Results results = run(toml(fmt::format("trials = 4\n{}", labelers)));
-    EXPECT_THAT(results.failures, ElementsAre());
-    EXPECT_THAT(results.statuses, Each(::testing::AnyOf(Status::horizon, Status::done)));
-  }
+TEST_P(Conformance, EveryQueryIsAccountedFor) {
+  const Results results = run(toml(
+      "labelers = { count = 4, latency.exponential = 1, lose = 0.3, timeout = 2, retries = 0 }"));
+  EXPECT_EQ(finals(results, "delivered")[0] + finals(results, "lost")[0],
+            finals(results, "issued")[0]);
+  EXPECT_EQ(finals(results, "queries"), finals(results, "issued"));
 }
 
-TEST_P(Conformance, LabelersWithoutLatencyChangeNothing) {
-  EXPECT_EQ(transcript(toml("labelers.count = 4")), transcript(toml("")));
-  const Results with = run(toml("labelers.count = 4"));
-  const Results without = run(toml(""));
-  ASSERT_EQ(with.metrics.size(), without.metrics.size());
-  for (const Results::Metric& metric : with.metrics)
-    EXPECT_TRUE(identical(curve(with, metric.series.name), curve(without, metric.series.name)))
-        << metric.series.name;
-}
-
-TEST_P(Conformance, AnswersMayComeLateOutOfOrderWrongOrNever) {
-  const bool values = GetParam().oracle->family != "cover";
-  const Results results =
-      run(toml(fmt::format("trials = 4\nlabelers = {{ count = 4, latency.exponential = 1, lose = "
-                           "0.2, abstain = 0.2, timeout = 2, "
-                           "retries = 0, update_delay = 0.3, spam = {} }}",
-                           values ? 0.3 : 0)));
-  EXPECT_THAT(results.failures, ElementsAre());
-  EXPECT_THAT(results.statuses, Each(::testing::AnyOf(Status::horizon, Status::done)));
-  for (std::size_t trial = 0; trial < 4; ++trial) {
-    EXPECT_EQ(finals(results, "delivered")[trial] + finals(results, "lost")[trial],
-              finals(results, "issued")[trial]);
-    EXPECT_EQ(finals(results, "queries")[trial], finals(results, "issued")[trial]);
-  }
-  EXPECT_THAT(run(toml("labelers = { count = 3, lose = 0.4 }")).failures, ElementsAre());
-}
-
-TEST_P(Conformance, RecordingMoreStepsChangesNothing) {
-  EXPECT_EQ(transcript(toml("record = 24")), transcript(toml("record = 1\nmetrics = ['queries']")));
+TEST_P(Conformance, ACheckpointHoldsTheSameWhateverOthersThereAre) {
   const Results few = run(toml("record = 2"));
   const Results many = run(toml("record = 24"));
   for (const Results::Metric& metric : few.metrics) {
@@ -128,27 +93,6 @@ TEST_P(Conformance, RecordingMoreStepsChangesNothing) {
     EXPECT_TRUE(identical(curve(few, metric.series.name), std::vector{all[11], all[23]}))
         << metric.series.name;
   }
-}
-
-TEST_P(Conformance, TracingChangesNothing) {
-  const Scenario scenario = scenario_from(toml(""));
-  const auto values = [&](const std::function<void(const Value&)>& listener) {
-    return trace_trial(scenario, 0, scenario.learners[0], 0, listener).values;
-  };
-  EXPECT_TRUE(identical(values([](const Value&) {}), values(nullptr)));
-}
-
-TEST_P(Conformance, MonitorsChangeNothing) {
-  std::vector<std::string> monitors;
-  for (const Component& each : builtins().components()) {
-    if (each.role == Role::monitor && each.family == GetParam().learner->family &&
-        each.descriptor.lacks_in(GetParam().learner->descriptor).empty()) {
-      monitors.push_back(to_toml(each.descriptor.name));
-    }
-  }
-  EXPECT_EQ(
-      transcript(toml("", Size::small, fmt::format("monitors = [{}]", fmt::join(monitors, ", ")))),
-      transcript(toml("")));
 }
 
 TEST_P(Conformance, TinyInputsWorkAndEveryDeclaredSeriesIsRecorded) {

@@ -1,4 +1,5 @@
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -69,3 +70,13 @@ def wait_for():
             time.sleep(0.1)
 
     return wait
+
+
+@pytest.fixture
+def package(tmp_path_factory, monkeypatch):
+    """Puts the Python package on the path, with an `askbench` command such as pip would make."""
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "askbench").write_text(f"#!/bin/sh\nexec '{sys.executable}' -m askbench \"$@\"\n")
+    (folder / "askbench").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}:{Path(sys.executable).parent}", prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(PROGRAM.parent / "python"))

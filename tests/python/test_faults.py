@@ -99,7 +99,7 @@ def test_a_file_size_limit_damages_nothing(askbench, bits, whole, limit):
 
 
 def test_a_full_disk_damages_nothing(askbench, bits, whole, tmp_path):
-    """The disk is a small one of the test's own, in a namespace. It holds the parts but not the file."""
+    """The test mounts its own disk, in a namespace. It holds the parts but not the file."""
     (tmp_path / "disk").mkdir()
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     mount = "mount -t tmpfs -o size=10m none disk"

@@ -188,3 +188,12 @@ def test_tuning_goes_first(askbench, bits, drain, tmp_path):
     assert bits("s.h5") == bits("local.h5")
     with h5py.File(tmp_path / "s.h5") as file:
         assert file["tuned"][0, 0] == b"{ radius = 0.1 }"
+
+
+def test_a_python_plugin_goes_along(package, bits, drain, tmp_path):
+    plugin = Path(__file__).parents[2] / "examples" / "families.py"
+    own = ["--set", f"plugins=['{plugin}']", "--set", "learner.random.type=mean-greedy"]
+    subprocess.run(["askbench", "run", "s.toml", "-o", "local.h5", *own], cwd=tmp_path, check=True)
+    subprocess.run(["askbench", "submit", "s.toml", "--jobs", "2", *own], cwd=tmp_path, check=True)
+    drain()
+    assert bits("s.h5") == bits("local.h5")

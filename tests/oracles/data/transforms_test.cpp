@@ -57,6 +57,20 @@ TEST_F(Transforms, PcaGivesCoordinatesAlongTheAxesOfVariance) {
   EXPECT_THAT(refused("path = 't.csv'\ntransform = [{ pca = 3 }]"), HasSubstr("at most 2"));
 }
 
+TEST_F(Transforms, PcaOfAWideTableFindsEveryDirectionOfARepeatedVariance) {
+  // Two points on each of 40 axes: at 9 and -9 on the first five, and at 1 and -1 on the others.
+  SparseRows points;
+  for (std::uint32_t row = 0; row < 80; ++row) {
+    points.push(row / 2, (row < 10 ? 9 : 1) * (row % 2 == 0 ? 1 : -1));
+    points.end_row();
+  }
+  const auto wide = std::make_shared<SparseMatrix>(3000, points);
+  const Rows found = rows_of(*fit_transform(Value::Table{{"pca", 5}}, *wide)(wide));
+  for (std::size_t row = 0; row < 80; ++row)
+    EXPECT_NEAR(std::inner_product(found[row].begin(), found[row].end(), found[row].begin(), 0.0),
+                row < 10 ? 81 : 0, 1e-9);
+}
+
 TEST_F(Transforms, PcaOfAWideTableAgreesWithThatOfItsFilledColumns) {
   Random random(18, 0, "pca");
   const Value step = Value::Table{{"pca", 4}};

@@ -1,0 +1,31 @@
+# Everything that askbench needs, without root:
+#   conda env create -f environment.yml && conda activate askbench
+name: askbench
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - cmake>=3.25
+  - ninja
+  - pkg-config
+  - eigen=3.4
+  - fast_float
+  - fmt
+  - hdf5=1.14
+  - isa-l
+  - libboost-devel
+  - libhwy
+  - libutf8proc
+  - libzip
+  - muparser
+  - nanoflann
+  - nlohmann_json
+  - tbb-devel
+  - tomlplusplus
+  - xxhash
+  - python>=3.11
+  - pip
+  # For the tests.
+  - gmock
+  - gtest
+  - zlib

@@ -1,0 +1,90 @@
+"""Playing scenarios."""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from askbench import _core
+from askbench.loading import Source, load
+from askbench.results import Findings, Results
+
+
+class TrialError(RuntimeError):
+    """Some trials failed. The message has their tracebacks, and `results` has the others."""
+
+    def __init__(self, message: str, results: Results) -> None:
+        super().__init__(message)
+        self.results = results
+
+
+def run(
+    scenario: Source,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    set: Mapping[str, Any] | None = None,
+    threads: int = 0,
+    overwrite: bool = False,
+) -> Results:
+    """Plays a scenario file or dict. Trials in `output` are reused, and Ctrl-C adds to them."""
+    loaded = load(scenario, set)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        core = loaded.run(os.fspath(output or Path(folder) / "results.h5"), threads, overwrite)
+    if failures := core.failures():
+        raise TrialError(failures, Results(core))
+    return Results(core)
+
+
+def check(scenario: Source, *, set: Mapping[str, Any] | None = None, threads: int = 0) -> Findings:
+    """Judges the checks of a scenario, or of a results file whose name ends in .h5."""
+    name = "SCENARIO" if isinstance(scenario, Mapping) else os.fspath(scenario)
+    stored = name if name.endswith(".h5") else ""
+    if stored and not all(key.startswith("check") for key in set or {}):
+        raise _core.InputError(
+            "stored results are judged as they are; only their checks can be set"
+        )
+    trace = ["askbench", "trace", name]
+    for key, value in (set or {}).items():
+        trace += ["--set", f"{key}={json.dumps(value, default=str, separators=(', ', ' = '))}"]
+    passed, table, data = load(scenario, set).check(stored, trace, threads)
+    return Findings(passed, table, json.loads(data))
+
+
+class Trial:
+    """One trial's world, for a loop of your own. It is the world that a run's learners face.
+
+    It has the attributes that a learner of its family would have, such as `features` and `closed`.
+    The scenario's learners, if it has any, are not played.
+    """
+
+    ask: Callable[[Any], Any]
+    """Plays an action, and returns its answer."""
+
+    def __init__(
+        self, scenario: Source, number: int = 0, *, set: Mapping[str, Any] | None = None
+    ) -> None:
+        if isinstance(scenario, Mapping) and "learner" not in scenario:
+            scenario = {**scenario, "learner": [{"type": _any_learner(scenario["oracle"])}]}
+        self._stepper = _core.Stepper(load(scenario, set), number, self)
+        self.ask = self._stepper.ask
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"a trial of this family has no {name}")
+
+    @property
+    def over(self) -> bool:
+        return self._stepper.over()
+
+    def metrics(self, predict: Callable[[Any], Any] | None = None) -> dict[str, float]:
+        """The scores so far. In adaptation, `predict` gives a label for each row of a matrix."""
+        return self._stepper.metrics(predict)
+
+
+def _any_learner(oracle: Any) -> str:
+    kind = oracle["type"] if isinstance(oracle, Mapping) else oracle
+    families = {name: family for name, role, family, *_ in _core.components() if role == "oracle"}
+    return (
+        "source-only" if getattr(kind, "family", families.get(kind)) == "adaptation" else "random"
+    )

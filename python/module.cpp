@@ -1,0 +1,154 @@
+// The module askbench._core. The package's Python files put a friendlier face on it.
+
+#include <future>
+#include <iostream>
+
+#include "analysis/comparison.hpp"
+#include "analysis/results_file.hpp"
+#include "analysis/summary.hpp"
+#include "cli/command.hpp"
+#include "python/loading.hpp"
+#include "scenarios/build_info.hpp"
+#include "scenarios/catalogue.hpp"
+#include "scenarios/checking.hpp"
+#include "scenarios/slurm.hpp"
+#include "scenarios/tuning.hpp"
+#include "sim/error.hpp"
+#include "sim/parallel.hpp"
+
+namespace askbench::python {
+namespace {
+
+/// Runs `work` without the GIL. Ctrl-C stops it, and what is finished by then is kept.
+void interruptibly(std::size_t threads, bool overwrite,
+                   const std::function<void(StoredRun&)>& work) {
+  StoredRun run(overwrite,
+                [](const std::string& line) { guarded([&] { helper("notify")(line); }); });
+  auto done = std::async(std::launch::async, [&] {
+    with_threads(threads > 0 ? threads : allotted_cpus(), [&] { work(run); });
+  });
+  const auto finished = [&] {
+    const py::gil_scoped_release released;
+    return done.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+  };
+  while (!finished()) {
+    if (PyErr_CheckSignals() == 0) continue;
+    const py::error_already_set signalled;
+    run.progress().stop = true;
+    while (!finished()) {
+    }
+    throw py::error_already_set(signalled);
+  }
+  done.get();
+}
+
+Results run(Scenario& scenario, const std::string& output, std::size_t threads, bool overwrite) {
+  Results results;
+  interruptibly(threads, overwrite,
+                [&](StoredRun& stored) { results = stored.run(scenario, output); });
+  return results;
+}
+
+/// Whether it passed, its table and its JSON. With `stored`, nothing is played.
+py::tuple check(Scenario& scenario, const std::string& stored, const TraceCommand& trace,
+                std::size_t threads) {
+  CheckReport report;
+  interruptibly(threads, false, [&](StoredRun& run) {
+    const Player play = [&](Scenario& current) {
+      tune_in_memory(current);
+      return run_in_memory(current, run.progress());
+    };
+    report = stored.empty() ? run_checks(scenario, play, trace)
+                            : check_stored(scenario, read_results(stored), trace);
+  });
+  return py::make_tuple(report.passed(), report_table(report) + report.failures,
+                        report_json(report));
+}
+
+/// Each array by name, as (help, values).
+py::dict arrays_of(const Results& results, std::span<const Results::Metric> metrics) {
+  const py::dict arrays;
+  for (const Results::Metric& metric : metrics) {
+    py::array_t<double> values(
+        {results.points, results.learners.size(), results.trials, metric.width});
+    for (std::size_t index = 0; index < results.cells(); ++index)
+      std::ranges::copy(metric.row(results.cell(index)),
+                        values.mutable_data() + index * metric.width);
+    arrays[py::str(metric.series.name)] = py::make_tuple(metric.series.help, values);
+  }
+  return arrays;
+}
+
+py::dict contents(const Results& results) {
+  using py::literals::operator""_a;
+  const py::dict sweep;
+  for (const auto& [key, values] : results.sweep) sweep[py::str(key)] = to_python(values);
+  return py::dict(
+      "attrs"_a = results.provenance, "learners"_a = results.learners, "steps"_a = results.steps,
+      "sweep"_a = sweep, "tuned"_a = results.tuned, "status_names"_a = status_names,
+      "statuses"_a =
+          py::array_t<std::int8_t>({results.points, results.learners.size(), results.trials},
+                                   reinterpret_cast<const std::int8_t*>(results.statuses.data())),
+      "metrics"_a = arrays_of(results, results.metrics),
+      "details"_a = arrays_of(results, results.details));
+}
+
+py::tuple compare(const Results& results, const Results* baseline, const std::string& metric,
+                  const std::string& at, std::optional<double> alpha, std::optional<double> reach) {
+  if (alpha && !types::share().read(*alpha)) throw InputError("alpha must lie between 0 and 1");
+  const ComparisonOptions options{metric, Reading::parse(at), alpha, reach};
+  const Comparison found = baseline == nullptr ? compare_learners(results, options)
+                                               : compare_with_baseline(results, *baseline, options);
+  return py::make_tuple(!found.alarming, comparison_table(found), comparison_json(found));
+}
+
+/// The name, role, family and parameters of every built-in component, with its help.
+py::list components() {
+  const Registry registry = builtin_registry();
+  py::list all;
+  for (const Component& each : registry.components()) {
+    std::vector<std::string> parameters;
+    std::ranges::transform(each.descriptor.parameters, std::back_inserter(parameters),
+                           &Parameter::name);
+    all.append(py::make_tuple(each.descriptor.name, name_of(each.role), each.family, parameters,
+                              describe_component(registry, each.descriptor.name)));
+  }
+  return all;
+}
+
+int command_line(const std::vector<std::string>& program,
+                 const std::vector<std::string>& arguments) {
+  const auto registry = registry_with(py::list());
+  const py::gil_scoped_release released;
+  return run_command_line(arguments, *registry, std::cout, std::cerr, program);
+}
+
+}  // namespace
+}  // namespace askbench::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace askbench;
+  using namespace askbench::python;
+  py::register_exception<InputError>(module, "InputError", PyExc_ValueError);
+  py::register_exception<IllegalMove>(module, "IllegalMove", PyExc_ValueError);
+  module.attr("version") = version();
+  py::class_<ObjectiveView>(module, "Objective")
+      .def("value", &ObjectiveView::value, "F of these items, from 0 to 1.")
+      .def("gains", &ObjectiveView::gains, "By how much each item would raise that.");
+  py::class_<Scenario, std::shared_ptr<Scenario>>(module, "Scenario")
+      .def(py::init(&load))
+      .def("run", &run)
+      .def("check", &check);
+  py::class_<Results>(module, "Results")
+      .def(py::init([](const std::string& path) { return read_results(path); }))
+      .def("contents", &contents)
+      .def("compare", &compare)
+      .def("failures", &describe_failures)
+      .def("table", [](const Results& results) { return summary_table(results); })
+      .def("summary", [](const Results& results, const std::string& at) {
+        return summary_json(results, Reading::parse(at));
+      });
+  module.def("components", &components);
+  module.def("command_line", &command_line);
+  bind_trial(module);
+}
