@@ -10,7 +10,7 @@ dependencies:
   - pkg-config
   - eigen=3.4
   - fast_float
-  - fmt
+  - fmt=10
   - hdf5=1.14
   - isa-l
   - libboost-devel

@@ -1,7 +1,7 @@
 # scripts/setup installs all of these on Debian 12.
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(Eigen3 3.4 REQUIRED)
-find_package(fmt 9 REQUIRED)
+find_package(fmt 9...<11 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C CXX HL)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(TBB 2021.5 REQUIRED)
