@@ -25,6 +25,9 @@ dependencies:
   - xxhash
   - python>=3.11
   - pip
+  # For figures.
+  - gnuplot
+  - librsvg
   # For the tests.
   - gmock
   - gtest

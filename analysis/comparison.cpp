@@ -19,11 +19,6 @@ struct Contrast {
   std::array<std::string, 2> verdicts;  ///< If the first is significantly better, and worse.
 };
 
-double mean_of(Values values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  return estimate_mean(values).mean;
-}
-
 Value::Table labels_at(const Results& results, std::size_t point) {
   Value::Table labels;
   for (const SweptKey& swept : results.sweep) labels.emplace_back(swept.key, swept.values[point]);
@@ -86,7 +81,7 @@ Value::List ranks_of(const Results& results, const std::vector<Values>& losses) 
       firsts += better == 0 ? 1 : 0;
     }
     records.emplace_back(Value::Table{{"learner", results.learners[learner]},
-                                      {"mean_rank", mean_of(ranks)},
+                                      {"mean_rank", estimate_present(ranks).mean},
                                       {"first", firsts},
                                       {"points", ranks.size()}});
   }
@@ -143,7 +138,7 @@ Value::Table queries_to_reach(const Results& results, const Results::Metric& met
                                {"never", never},
                                {"failed_or_missing", results.trials - played},
                                {"median", median == HUGE_VAL ? std::nan("") : median},
-                               {"mean_if_reached", mean_of(needed)}});
+                               {"mean_if_reached", estimate_present(needed).mean}});
   return record;
 }
 
@@ -170,7 +165,7 @@ Comparison compare_learners(const Results& results, const ComparisonOptions& opt
     std::vector<Values> trials;
     for (std::size_t second = 0; second < results.learners.size(); ++second) {
       trials.push_back(read_trials(results, metric, point, second, options.reading));
-      losses[point].push_back(mean_of(trials.back()) * (higher ? -1 : 1));
+      losses[point].push_back(estimate_present(trials.back()).mean * (higher ? -1 : 1));
       if (options.reach)
         reach.emplace_back(queries_to_reach(results, metric, {point, second}, *options.reach));
       for (std::size_t first = 0; first < second; ++first) {

@@ -29,6 +29,11 @@ Estimate estimate_mean(std::span<const double> values) {
   return estimate;
 }
 
+Estimate estimate_present(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return estimate_mean(values);
+}
+
 double Estimate::standard_error() const {
   return deviation / std::sqrt(static_cast<double>(count));
 }

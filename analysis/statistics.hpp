@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace askbench {
 
@@ -16,6 +17,9 @@ struct Estimate {
 };
 
 Estimate estimate_mean(std::span<const double> values);
+
+/// The same of the values that are not NaN.
+Estimate estimate_present(std::vector<double> values);
 
 /// What Student's t with these degrees of freedom exceeds with this chance.
 double student_quantile(double degrees, double chance);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/latex.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/text_table.hpp"
 #include "sim/value_text.hpp"
@@ -31,9 +32,8 @@ Group summarise(const Results& results, std::size_t point, std::size_t learner,
         static_cast<std::size_t>(results.statuses[results.index({point, learner, trial})]));
   }
   for (const Results::Metric& metric : results.metrics) {
-    std::vector<double> finals = read_trials(results, metric, point, learner, reading);
-    std::erase_if(finals, [](double value) { return std::isnan(value); });
-    group.estimates.push_back(estimate_mean(finals));
+    group.estimates.push_back(
+        estimate_present(read_trials(results, metric, point, learner, reading)));
   }
   return group;
 }
@@ -118,15 +118,37 @@ Value::List records(const Results& results, const Reading& reading) {
   return list;
 }
 
+std::size_t label_columns(const Results& results) {
+  return results.sweep.size() + (results.tuned.empty() ? 1 : 2);
+}
+
+std::string title_of(const Results& results, const Reading& reading) {
+  return fmt::format(
+      "{}: {}{}", results.about("name"),
+      reading.axis.empty()
+          ? "final values"
+          : fmt::format("last values with {} at most {}", reading.axis, reading.limit),
+      results.trials == 1 ? " of one trial"
+                          : fmt::format(", mean ± 95% interval over {} trials", results.trials));
+}
+
+std::vector<std::string> notes_of(const Results& results) {
+  std::vector<std::string> notes;
+  if (!results.about("reference").empty())
+    notes.push_back(fmt::format("Regret is measured against {}.", results.about("reference")));
+  if (!results.about("caveat").empty())
+    notes.push_back(fmt::format("These results are {}.", results.about("caveat")));
+  return notes;
+}
+
 }  // namespace
 
-std::string summary_table(const Results& results, const Reading& reading) {
+std::vector<std::vector<std::string>> summary_rows(const Results& results, const Reading& reading) {
   const std::vector<Group> groups = summarise(results, reading);
   std::vector<std::vector<std::string>> rows(1);
   for (const SweptKey& swept : results.sweep) rows[0].push_back(swept.key);
   rows[0].emplace_back("learner");
   if (!results.tuned.empty()) rows[0].emplace_back("tuned");
-  const std::size_t labels = rows[0].size();
   std::vector<std::size_t> shown;
   for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
     if (!worth_showing(results, groups, metric)) continue;
@@ -150,19 +172,20 @@ std::string summary_table(const Results& results, const Reading& reading) {
     }
     row.push_back(endings_of(group));
   }
-  const auto text = [&](const char* name, std::string_view form) {
-    const auto found = results.provenance.find(name);
-    return found == results.provenance.end() ? "" : fmt::format(fmt::runtime(form), found->second);
-  };
-  return fmt::format(
-      "{}{}{}\n\n{}{}{}", text("name", "{}: "),
-      reading.axis.empty()
-          ? "final values"
-          : fmt::format("last values with {} at most {}", reading.axis, reading.limit),
-      results.trials == 1 ? " of one trial"
-                          : fmt::format(", mean ± 95% interval over {} trials", results.trials),
-      aligned(rows, labels), text("reference", "\nRegret is measured against {}.\n"),
-      text("caveat", "\nThese results are {}.\n"));
+  return rows;
+}
+
+std::string summary_table(const Results& results, const Reading& reading) {
+  std::string text = fmt::format("{}\n\n{}", title_of(results, reading),
+                                 aligned(summary_rows(results, reading), label_columns(results)));
+  for (const std::string& note : notes_of(results)) text += fmt::format("\n{}\n", note);
+  return text;
+}
+
+std::string summary_latex(const Results& results, const Reading& reading) {
+  std::vector<std::string> notes = notes_of(results);
+  notes.insert(notes.begin(), title_of(results, reading));
+  return latex_table(summary_rows(results, reading), label_columns(results), notes);
 }
 
 std::string summary_csv(const Results& results, const Reading& reading) {

@@ -11,6 +11,10 @@ namespace askbench {
 
 /// For people: a row for each learner and a column for each metric.
 std::string summary_table(const Results& results, const Reading& reading = {});
+std::string summary_latex(const Results& results, const Reading& reading = {});
+/// The cells of those two, under their headings.
+std::vector<std::vector<std::string>> summary_rows(const Results& results,
+                                                   const Reading& reading = {});
 
 /// For programs: a record for each learner and metric, at full precision.
 std::string summary_csv(const Results& results, const Reading& reading = {});

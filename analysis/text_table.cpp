@@ -55,13 +55,10 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size
   return aligned_by(rows, [&](std::size_t column) { return column < left; });
 }
 
-std::string aligned_records(const Value::List& records) {
+std::vector<std::vector<std::string>> record_rows(const Value::List& records) {
   std::vector<std::vector<std::string>> rows(1);
-  std::vector<bool> left;
-  for (const auto& [key, cell] : records[0].table()) {
-    rows[0].push_back(key);
-    left.push_back(cell.is<std::string>());
-  }
+  std::ranges::transform(records[0].table(), std::back_inserter(rows[0]),
+                         &Value::Table::value_type::first);
   for (const Value& record : records) {
     auto& row = rows.emplace_back();
     for (const auto& [key, cell] : record.table()) {
@@ -72,7 +69,13 @@ std::string aligned_records(const Value::List& records) {
       }
     }
   }
-  return aligned_by(rows, [&](std::size_t column) -> bool { return left[column]; });
+  return rows;
+}
+
+std::string aligned_records(const Value::List& records) {
+  return aligned_by(record_rows(records), [&](std::size_t column) {
+    return records[0].table()[column].second.is<std::string>();
+  });
 }
 
 std::string markup_text(std::string_view text) {

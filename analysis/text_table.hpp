@@ -10,8 +10,9 @@ namespace askbench {
 /// Columns padded to line up in a terminal. The first `left` are set left and the others right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left);
 
-/// The same for records, under a line of their keys. Text is set left, and numbers have four
-/// digits.
+/// The cells of some records, under their keys. Real numbers have four digits.
+std::vector<std::vector<std::string>> record_rows(const Value::List& records);
+/// Those cells, lined up, with text set left.
 std::string aligned_records(const Value::List& records);
 
 /// Text as it is written within XML or HTML, in an element or between quotes.

@@ -2,6 +2,7 @@
 
 #include "analysis/export.hpp"
 #include "analysis/summary.hpp"
+#include "cli/drawing.hpp"
 #include "cli/judging.hpp"
 #include "cli/running.hpp"
 #include "scenarios/build_info.hpp"
@@ -32,8 +33,10 @@ ExitStatus trace(const Call& call) {
 
 ExitStatus summary(const Call& call) {
   const auto format = call.choice(
-      "format", Choices<std::string (*)(const Results&, const Reading&)>{
-                    {"table", summary_table}, {"csv", summary_csv}, {"json", summary_json}});
+      "format", Choices<std::string (*)(const Results&, const Reading&)>{{"table", summary_table},
+                                                                         {"csv", summary_csv},
+                                                                         {"json", summary_json},
+                                                                         {"latex", summary_latex}});
   const Results results = results_at(call.operand);
   call.out << format(results, Reading::parse(call.text("at", ""))) << std::flush;
   call.err << describe_failures(results);
@@ -123,7 +126,7 @@ const std::vector<Command>& commands() {
       {"summary",
        "FILE",
        "Print each learner's final means, with 95% intervals.",
-       {{"format", "FORMAT", "table (default), csv or json"}, at},
+       {{"format", "FORMAT", "table (default), csv, json or latex"}, at},
        summary},
       {"compare",
        "FILE",
@@ -135,6 +138,27 @@ const std::vector<Command>& commands() {
         {"alpha", "CHANCE", "of any false finding; by default 0.05, or 0.01 with a baseline"},
         {"format", "FORMAT", "table (default) or json"}},
        compare_command},
+      {"report",
+       "FILE",
+       "Write one HTML page with the findings and their figures.",
+       {{"output,o", "PAGE", "by default the file's name with .html, in this folder"}},
+       report_command},
+      {"plot",
+       "FILE",
+       "Draw one figure.",
+       {{"output,o", "FIGURE",
+         "an .svg, .pdf or .png; by default the file's name with .svg, in this folder"},
+        {"kind", "KIND", "curve (default), bound, map or timeline"},
+        {"metric", "NAME", "by default the family's main one"},
+        {"x", "AXIS", "step, queries, time, cost or a swept key"},
+        {"log", "AXES", "x, y or xy"},
+        {"learner", "NAME", "only this one; may be repeated", true},
+        {"point", "N", "the point of the sweep, from 0 (default 0)"},
+        {"trial", "N", "the trial of a map or timeline, from 0 (default 0)"},
+        {"check", "N", "the check of a bound, from 0 (default 0)"},
+        {"width", "PIXELS", "from 200"},
+        {"height", "PIXELS", "from 200"}},
+       plot_command},
       {"export",
        "FILE",
        "Print every recorded value as tidy CSV.",

@@ -1,6 +1,6 @@
 """Turns a folder of texts, with a subfolder for each class, into a table of sentence embeddings.
 
-pip install huggingface-hub onnxruntime tokenizers && python embed.py FOLDER OUTPUT.npz [MODEL]
+pip install huggingface-hub onnxruntime 'tokenizers<1' && python embed.py FOLDER OUTPUT.npz [MODEL]
 
 The model comes from the Hugging Face hub, and must have an ONNX file and a tokenizer.json there.
 """

@@ -11,6 +11,7 @@
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/checking.hpp"
+#include "scenarios/report.hpp"
 #include "scenarios/slurm.hpp"
 #include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
@@ -102,6 +103,27 @@ py::tuple compare(const Results& results, const Results* baseline, const std::st
   return py::make_tuple(!found.alarming, comparison_table(found), comparison_json(found));
 }
 
+/// `load` gives the results' scenario, and keeps it.
+ScenarioSource source_of(const py::object& load) {
+  return [load]() -> Scenario& {
+    try {
+      return load().cast<Scenario&>();
+    } catch (const py::error_already_set& error) {
+      if (!error.matches(PyExc_ValueError)) throw;
+      throw InputError(py::str(error.value()));
+    }
+  };
+}
+
+std::string plot(const Results& results, const py::object& load, const std::string& kind,
+                 const std::string& metric, const std::string& x, const std::string& log,
+                 const std::vector<std::string>& learners,
+                 const std::array<std::size_t, 5>& numbers) {
+  const auto [point, trial, index, width, height] = numbers;
+  return picture_svg(results, {kind, metric, x, log, learners, point, trial, index, width, height},
+                     source_of(load));
+}
+
 /// The name, role, family and parameters of every built-in component, with its help.
 py::list components() {
   const Registry registry = builtin_registry();
@@ -143,11 +165,20 @@ PYBIND11_MODULE(_core, module) {
       .def(py::init([](const std::string& path) { return read_results(path); }))
       .def("contents", &contents)
       .def("compare", &compare)
+      .def("plot", &plot)
+      .def("report",
+           [](const Results& results, const std::string& name, const py::object& load) {
+             return report_page(results, name, source_of(load));
+           })
       .def("failures", &describe_failures)
       .def("table", [](const Results& results) { return summary_table(results); })
       .def("summary", [](const Results& results, const std::string& at) {
         return summary_json(results, Reading::parse(at));
       });
+  module.def("save_picture",
+             [](const std::string& svg, const std::string& path) { save_picture(svg, path); });
+  module.def("write_output",
+             [](const std::string& path, const std::string& text) { write_output(path, text); });
   module.def("components", &components);
   module.def("command_line", &command_line);
   bind_trial(module);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "analysis/shell.hpp"
 #include "analysis/summary.hpp"
 #include "scenarios/claims.hpp"
-#include "scenarios/shell.hpp"
 #include "scenarios/tuning.hpp"
 
 namespace askbench {

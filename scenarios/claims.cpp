@@ -66,8 +66,7 @@ std::size_t learner_index(const Parameters& scenario, const Value& name) {
 }
 
 void add_numbers(const Value& value, const std::string& key, Constants& constants) {
-  if (value.is<double>()) constants[key] = value.real();
-  if (value.is<std::int64_t>()) constants[key] = static_cast<double>(value.integer());
+  if (const auto number = number_in(value)) constants[key] = *number;
   if (value.is<Value::Table>()) {
     for (const auto& [name, entry] : value.table())
       add_numbers(entry, fmt::format("{}.{}", key, name), constants);

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "analysis/atomic_file.hpp"
-#include "scenarios/shell.hpp"
+#include "analysis/shell.hpp"
 #include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
 #include "sim/math/kernels.hpp"

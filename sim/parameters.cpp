@@ -33,12 +33,6 @@ Value checked(const Value& value, const Type& type) {
   return std::move(reading->from(value.origin()));
 }
 
-std::optional<double> number_in(const Value& value) {
-  if (value.is<std::int64_t>()) return static_cast<double>(value.integer());
-  if (value.is<double>()) return value.real() + 0.0;  // Adding zero turns -0 into 0.
-  return std::nullopt;
-}
-
 Type real_where(std::string allowed, std::function<bool(double)> fits) {
   return {std::move(allowed), [fits = std::move(fits)](const Value& value) -> Reading {
             const auto number = number_in(value);

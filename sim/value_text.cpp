@@ -49,6 +49,12 @@ std::string section(std::string_view header, const Value& table) {
 
 }  // namespace
 
+std::optional<double> number_in(const Value& value) {
+  if (value.is<std::int64_t>()) return static_cast<double>(value.integer());
+  if (value.is<double>()) return value.real() + 0.0;  // Adding zero turns -0 into 0.
+  return std::nullopt;
+}
+
 std::string to_toml(const Value& value) {
   if (value.is<double>()) {
     const std::string digits = fmt::format("{}", value.real());

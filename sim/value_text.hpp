@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -7,6 +8,9 @@
 #include "sim/value.hpp"
 
 namespace askbench {
+
+/// A whole or real number as a double, with -0 as 0; nothing for any other value.
+std::optional<double> number_in(const Value& value);
 
 /// One line of TOML that reads back as the same value. Entries that are not given are left out.
 std::string to_toml(const Value& value);

@@ -64,7 +64,7 @@ std::vector<double> Labels::numbers(const Value& blamed) const {
   std::ranges::transform(classes, values.begin(), [&](const std::string& name) {
     const double value = parse_number(name).value_or(HUGE_VAL);
     if (!(std::abs(value) <= types::largest_real))
-      blamed.refuse(fmt::format("the labels must be numbers, but one is \"{}\"", printable(name)));
+      blamed.refuse(fmt::format("the values must be numbers, but one is \"{}\"", printable(name)));
     return value;
   });
   return values;

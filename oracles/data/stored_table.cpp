@@ -146,12 +146,12 @@ std::vector<Labels> read_class_columns(const Value& path, std::vector<Value> col
   return content_of(path, inputs, request).class_columns;
 }
 
-std::vector<std::string> column_names(const Value& path, const Inputs& inputs) {
+Content read_text_columns(const Value& path, const Inputs& inputs) {
   Request request;
   request.all_categorical = true;
-  std::vector<std::string> names = content_of(path, inputs, request).category_names;
-  if (names.empty()) path.refuse("expected a table of text, such as CSV");
-  return names;
+  Content content = content_of(path, inputs, request);
+  if (content.category_names.empty()) path.refuse("expected a table of text, such as CSV");
+  return content;
 }
 
 std::vector<std::uint32_t> kept_rows(const StoredTable& stored, const Parameters& description) {

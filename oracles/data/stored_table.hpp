@@ -32,8 +32,8 @@ const StoredTable& stored_table(const Parameters& description, const Inputs& inp
 std::vector<Labels> read_class_columns(const Value& path, std::vector<Value> columns,
                                        const Inputs& inputs);
 
-/// The names of a file's columns: "column 0" and so on, if it has none.
-std::vector<std::string> column_names(const Value& path, const Inputs& inputs);
+/// Every column of a file as a category. If they have no names, they are "column 0" and so on.
+Content read_text_columns(const Value& path, const Inputs& inputs);
 
 /// The rows that a table's `rows` and `where` keep.
 std::vector<std::uint32_t> kept_rows(const StoredTable& stored, const Parameters& description);

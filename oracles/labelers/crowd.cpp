@@ -21,7 +21,7 @@ std::vector<Value> columns_of(const Parameters& settings, const Inputs& inputs) 
       columns.expected("three or four columns");
     return columns.list();
   }
-  std::vector<std::string> names = column_names(settings["path"], inputs);
+  std::vector<std::string> names = read_text_columns(settings["path"], inputs).category_names;
   const bool headed = names[0] != "column 0";
   std::ranges::transform(names, names.begin(), folded);
   std::vector<Value> columns;

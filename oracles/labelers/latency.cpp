@@ -7,9 +7,38 @@
 
 #include "oracles/data/stored_table.hpp"
 #include "oracles/data/table.hpp"
+#include "oracles/data/text.hpp"
+#include "sim/roles.hpp"
 #include "sim/value_text.hpp"
 
 namespace askbench {
+
+namespace {
+
+std::vector<double> read_times(const Value& setting, const Inputs& inputs) {
+  const Value& file = setting["file"];
+  const Content content = read_text_columns(file, inputs);
+  const std::vector<Labels>& columns = content.categories;
+  std::vector<Item> numeric = first_items(columns.size());
+  std::erase_if(numeric, [&](Item each) {
+    return std::ranges::none_of(columns[each].classes, [](const std::string& text) {
+      return parse_number(text).has_value();
+    });
+  });
+  if (!setting["column"].given() && numeric.size() != 1)
+    file.refuse(
+        fmt::format("say which `column` has the times: {}", listed(content.category_names)));
+  const Value column =
+      setting["column"].given() ? setting["column"] : Value(numeric[0]).from(file.origin());
+  for (const Labels& each : columns) {
+    if (const std::string last = folded(each.classes[each.ids.back()]);
+        last.starts_with("total") || last == "sum")
+      file.refuse("its last row is a total; remove that");
+  }
+  return durations(read_class_columns(file, {column}, inputs)[0], file);
+}
+
+}  // namespace
 
 Type Latency::type() {
   using namespace types;
@@ -19,7 +48,7 @@ Type Latency::type() {
                 {"lognormal", real_above(0), unset(), "a log-normal time with this median"},
                 {"sigma", real_above(0), unset(), "the deviation of its logarithm; by default 1"},
                 {"file", path(), unset(), "a time drawn from a column of this table"},
-                {"column", column_name(), unset(), "that column; by default the last"}}));
+                {"column", column_name(), unset(), "that column, if several hold numbers"}}));
 }
 
 Latency Latency::from(const Value& setting, const Inputs& inputs) {
@@ -41,10 +70,8 @@ Latency Latency::from(const Value& setting, const Inputs& inputs) {
       return median * std::exp(sigma * random.normal());
     }};
   }
-  const auto& times = inputs.derived().get("times " + to_toml(setting), [&] {
-    const Value column = given("column") ? setting["column"] : Value(-1).from(setting.origin());
-    return durations(read_class_columns(setting["file"], {column}, inputs)[0], setting["file"]);
-  });
+  const auto& times = inputs.derived().get("times " + to_toml(setting),
+                                           [&] { return read_times(setting, inputs); });
   return {[&times](Random& random) { return times[random.below(times.size())]; }};
 }
 

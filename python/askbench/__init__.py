@@ -12,7 +12,7 @@ from askbench.components import (
     SearchLearner,
     SearchOracle,
 )
-from askbench.results import Findings, Results, read
+from askbench.results import Figure, Findings, Results, read
 from askbench.running import Trial, TrialError, check, run
 
 WAIT, PASS, DONE = Signal.WAIT, Signal.PASS, Signal.DONE
@@ -25,6 +25,7 @@ __all__ = [
     "AdaptationOracle",
     "CoverLearner",
     "CoverOracle",
+    "Figure",
     "Findings",
     "IllegalMove",
     "InputError",

@@ -2,13 +2,15 @@
 
 import json
 import os
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from askbench import _core
+from askbench.loading import load
 
 if TYPE_CHECKING:
     import pandas
@@ -37,9 +39,25 @@ class Findings:
             raise AssertionError(self.table)
 
 
+@dataclass(frozen=True)
+class Figure:
+    """A notebook shows it."""
+
+    svg: str = field(repr=False)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As .svg, .pdf or .png."""
+        _core.save_picture(self.svg, os.fspath(path))
+
+
 class Results:
-    def __init__(self, core: _core.Results) -> None:
-        self._core = core
+    def __init__(
+        self, core: _core.Results, name: str, scenario: Callable[[], _core.Scenario]
+    ) -> None:
+        self._core, self._name, self._scenario = core, name, cache(scenario)
 
     def __repr__(self) -> str:
         return self._core.table()
@@ -107,6 +125,30 @@ class Results:
         )
         return Findings(passed, table, json.loads(data))
 
+    def plot(
+        self,
+        metric: str = "",
+        *,
+        kind: str = "curve",
+        x: str = "",
+        log: str = "",
+        learners: str | Sequence[str] = (),
+        point: int = 0,
+        trial: int = 0,
+        check: int = 0,
+        width: int = 0,
+        height: int = 0,
+    ) -> Figure:
+        """As `askbench plot` draws it."""
+        names = [learners] if isinstance(learners, str) else list(learners)
+        numbers = point, trial, check, width, height
+        return Figure(self._core.plot(self._scenario, kind, metric, x, log, names, numbers))
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page that `askbench report` does."""
+        _core.write_output(os.fspath(path), self._core.report(self._name, self._scenario))
+
 
 def read(path: str | os.PathLike[str]) -> Results:
-    return Results(_core.Results(os.fspath(path)))
+    name = os.fspath(path)
+    return Results(_core.Results(name), name, lambda: load(name, None))

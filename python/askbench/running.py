@@ -32,9 +32,10 @@ def run(
     loaded = load(scenario, set)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         core = loaded.run(os.fspath(output or Path(folder) / "results.h5"), threads, overwrite)
+    results = Results(core, os.fspath(output or "FILE"), lambda: loaded)
     if failures := core.failures():
-        raise TrialError(failures, Results(core))
-    return Results(core)
+        raise TrialError(failures, results)
+    return results
 
 
 def check(scenario: Source, *, set: Mapping[str, Any] | None = None, threads: int = 0) -> Findings:

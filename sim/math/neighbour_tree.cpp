@@ -83,6 +83,7 @@ struct Collector {
   }
   // NOLINTEND(readability-identifier-naming)
   static bool full() { return true; }
+  static void sort() {}
 };
 
 /// Sums in order of column, as `distance` does.

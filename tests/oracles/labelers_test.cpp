@@ -59,6 +59,11 @@ TEST(Labelers, TakeTheTimesOfTheirDistribution) {
   EXPECT_THAT(refusal(one_arm("horizon = 1", fmt::format("latency.file = '{}'",
                                                          scratch.write("u.csv", "1\n-2\n")))),
               HasSubstr("a time is -2"));
+  for (const auto& [text, message] : {std::pair{"who,s\na,1\nb,2\nTotal,3\n", "is a total"},
+                                      {"id,s\n1,5\n2,6\n", "which `column`"}})
+    EXPECT_THAT(refusal(one_arm("horizon = 1",
+                                fmt::format("latency.file = '{}'", scratch.write("v.csv", text)))),
+                HasSubstr(message));
 }
 
 TEST(Labelers, WorkOnlyInTheirHours) {

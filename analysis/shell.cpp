@@ -1,4 +1,4 @@
-#include "scenarios/shell.hpp"
+#include "analysis/shell.hpp"
 
 #include <algorithm>
 #include <array>

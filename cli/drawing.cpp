@@ -1,0 +1,48 @@
+#include "cli/drawing.hpp"
+
+#include "analysis/atomic_file.hpp"
+#include "cli/running.hpp"
+#include "scenarios/report.hpp"
+
+namespace askbench {
+namespace {
+
+/// By default the results file's name with this ending, in this folder.
+std::string output_of(const Call& call, const char* ending) {
+  return call.text("output", std::filesystem::path(call.operand).stem().string() + ending);
+}
+
+}  // namespace
+
+ExitStatus report_command(const Call& call) {
+  const std::string output = output_of(call, ".html");
+  write_output(output, report_page(results_at(call.operand), call.operand,
+                                   stored_scenario(call.operand, call.registry)));
+  call.err << "Wrote " << output << ".\n";
+  return success;
+}
+
+ExitStatus plot_command(const Call& call) {
+  const auto learners = call.all("learner");
+  const auto whole = [&](const char* option) {
+    return call.count(option, 0, 0, Results::most_cells);
+  };
+  const PlotOptions options{call.text("kind", "curve"),
+                            call.text("metric", ""),
+                            call.text("x", ""),
+                            call.text("log", ""),
+                            {learners.begin(), learners.end()},
+                            whole("point"),
+                            whole("trial"),
+                            whole("check"),
+                            whole("width"),
+                            whole("height")};
+  const std::string output = output_of(call, ".svg");
+  save_picture(
+      picture_svg(results_at(call.operand), options, stored_scenario(call.operand, call.registry)),
+      output);
+  call.err << "Wrote " << output << ".\n";
+  return success;
+}
+
+}  // namespace askbench
