@@ -16,7 +16,7 @@ namespace {
 using Mark = Figure::Mark;
 
 /// More marks of one kind would only hide each other.
-constexpr std::size_t most_marks = 1500;
+constexpr std::size_t most_marks = 4000;
 
 const Scenario& tuned(const ScenarioSource& source, const Results& results) {
   Scenario& scenario = source();
@@ -62,7 +62,7 @@ Figure map_of(const Scenario& scenario, const Results& results, const Cell& cell
   });
   // One thinning for all three, so that their densities can be compared.
   const std::size_t stride =
-      std::max(setup.source.points->rows(), setup.target->rows()) / (2 * most_marks) + 1;
+      std::max(setup.source.points->rows(), setup.target->rows()) / most_marks + 1;
   const auto thinned = [&](const Adaptation::Points& points, std::vector<Item> rows) {
     std::erase_if(rows, [&](Item row) { return row % stride != 0; });
     return select_rows(points, std::move(rows));
@@ -82,8 +82,9 @@ Figure map_of(const Scenario& scenario, const Results& results, const Cell& cell
       std::array{"sample", "x1", "second principal component"}.at(
           std::min<std::size_t>(columns - 1, 2))};
   figure.height = 580;
+  // Pale rings, orange triangles and black discs.
   figure.layers = {
-      {Mark::dots, "source", 5}, {Mark::dots, "target", 4}, {Mark::dots, "queried", 0}};
+      {Mark::dots, "source", 5}, {Mark::dots, "target", 4}, {Mark::dots, "queried", 55}};
   for (std::size_t i = 0; i < samples.size(); ++i) {
     for (std::size_t row = 0; row < samples.at(i)->rows(); ++row) {
       const std::vector<double> point = samples.at(i)->row(row);

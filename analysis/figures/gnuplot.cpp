@@ -45,16 +45,14 @@ std::string plot_clause(const Figure::Layer& layer, std::size_t index, std::size
   switch (layer.mark) {
     case Mark::curve:
       return fmt::format(
-          "$d{0} using {6} lc rgb '{1}' notitle, $d{0} using 1:2 with linespoints lc rgb '{1}' lw "
-          "1.8 dt {2} pt {3} ps 0.6 pi {4} {5}",
-          index, colour, dash, symbol, size / 9 + 1, title,
-          size > 1 ? "1:3:4 with filledcurves" : "1:2:3:4 with yerrorbars ps 0");
+          "$d{} using 1:2 with linespoints lc rgb '{}' lw 1.8 dt {} pt {} ps 0.6 pi {} {}", index,
+          colour, dash, symbol, size / 9 + 1, title);
     case Mark::guide:
       return fmt::format("$d{} using 1:2 with {} lc rgb '#555555' lw 1.5 {}", index,
                          size > 1 ? "lines dt (5,4)" : "points pt 1 ps 1.2", title);
     case Mark::dots:
       return fmt::format("$d{} using 1:2 with points lc rgb '{}' pt {} ps {} {}", index, colour,
-                         symbol, size > 300 ? 0.25 : 0.45, title);
+                         symbol, size > 1000 ? 0.33 : 0.45, title);
     case Mark::spans:
       return fmt::format(
           "$d{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fs solid {} border lc rgb "
@@ -64,12 +62,23 @@ std::string plot_clause(const Figure::Layer& layer, std::size_t index, std::size
   return "";
 }
 
+/// Many bands are each fainter, or together they would hide the lines.
+std::string band_clause(const Figure::Layer& layer, std::size_t index, std::size_t size,
+                        std::size_t layers) {
+  const std::string mark =
+      size > 1 ? fmt::format("1:3:4 with filledcurves fs transparent solid {} noborder",
+                             layers > 8 ? 0.05 : 0.16)
+               : "1:2:3:4 with yerrorbars pt -1";
+  return fmt::format("$d{} using {} lc rgb '{}' notitle, ", index, mark,
+                     colours.at(layer.style % colours.size()));
+}
+
 std::string axes_of(const Figure& figure) {
   std::string script =
       fmt::format("set title {}\nset xlabel {}\nset ylabel {}\n", inert(figure.title),
                   inert(printable(figure.x_label)), inert(printable(figure.y_label)));
   if (figure.log_x) script += "set logscale x\n";
-  if (figure.log_y) script += "set logscale y\n";
+  script += figure.log_y ? "set logscale y\n" : "set offsets 0, 0, graph 0.02, 0\n";
   if (std::ranges::count(figure.layers, Mark::spans, &Figure::Layer::mark) > 0) {
     double top = 0;
     for (const Figure::Layer& layer : figure.layers) {
@@ -95,9 +104,10 @@ std::string script_of(const Figure& figure, std::size_t number) {
       "'figure{}'\nset output\n"
       "set border 3 lc rgb '#555555'\nset tics nomirror out textcolor rgb 'black'\nset format "
       "'%g'\nset grid lc rgb '#dddddd' lt 1\n"
-      "set style fill transparent solid 0.16 noborder\nset key outside right top Left reverse "
+      "set key outside right top Left reverse "
       "samplen 3 noenhanced\n{}",
       figure.width, figure.height, number, axes_of(figure));
+  std::string bands;
   std::vector<std::string> clauses;
   for (const Figure::Layer& layer : figure.layers) {
     std::string rows;
@@ -112,9 +122,11 @@ std::string script_of(const Figure& figure, std::size_t number) {
     }
     if (size == 0) continue;
     script += fmt::format("$d{} << END\n{}END\n", clauses.size(), rows);
+    if (layer.mark == Mark::curve)
+      bands += band_clause(layer, clauses.size(), size, figure.layers.size());
     clauses.push_back(plot_clause(layer, clauses.size(), size));
   }
-  return script + fmt::format("plot {}\n", fmt::join(clauses, ", "));
+  return script + fmt::format("plot {}{}\n", bands, fmt::join(clauses, ", "));
 }
 
 /// What a program makes of a file with this content.

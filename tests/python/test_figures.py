@@ -41,7 +41,7 @@ def lines(svg):
     """Each curve's colour and dashes, by the name in its legend."""
     found = {}
     for group in ElementTree.fromstring(svg).iterfind(".//{*}g[@id]"):
-        for name in group.iterfind(".//{*}text"):
+        for name in group.iterfind(".//{*}text") if "_plot_" in group.get("id") else []:
             path = group.find(".//{*}path")
             found["".join(name.itertext()).strip()] = (
                 path.get("stroke"),
@@ -109,7 +109,7 @@ def test_a_report_does_without_data_that_has_gone(tmp_path):
     askbench.run(
         {
             "oracle": oracle,
-            "learner": [learners.anda_safe()],
+            "learner": [learners.k_centre()],
             "sweep": {"oracle.along": ["class", "feature"]},
         },
         tmp_path / "r.h5",
