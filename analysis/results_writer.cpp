@@ -137,7 +137,7 @@ std::string results_skeleton(const Results& results) {
     access.setCore((results.cells() + results.trials) * 10 + (std::size_t{1} << 17U), false);
     const H5::FileCreatPropList creation;
     H5Pset_link_creation_order(creation.getId(), H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
-    const H5::H5File file("results in memory", H5F_ACC_TRUNC, creation, access);
+    const H5::H5File file(unique_name(), H5F_ACC_TRUNC, creation, access);
     write_root(file.openGroup("/"), results);
     file.flush(H5F_SCOPE_GLOBAL);
     const ssize_t size = H5Fget_file_image(file.getId(), nullptr, 0);

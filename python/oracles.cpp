@@ -67,7 +67,10 @@ class PythonSearch final : public Search::Oracle {
             .constants = {{"reward_range", setup_.rewards.high - setup_.rewards.low}}};
   }
   void draw(const Streams& streams) override {
+    const std::size_t items = setup_.features->rows();
     guarded([&] { adopt(instance_.draw(streams)); });
+    if (setup_.features->rows() != items)
+      throw std::runtime_error("every draw must have equally many items");
   }
   const Search::Setup& setup() const override { return setup_; }
   const Search::Truth& truth() const override { return *truth_; }

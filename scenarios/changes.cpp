@@ -42,6 +42,10 @@ std::vector<Change> changes_of(const Parameters& scenario, const Component& orac
   Parameters current = scenario["oracle"];
   for (const Parameter& parameter : oracle.descriptor.parameters) {
     if (parameter.timing == Timing::opening) current.entry(parameter.name) = Value{};
+    if (parameter.timing == Timing::precluding && current[parameter.name].given() &&
+        !scenario["change"].list().empty())
+      current[parameter.name].refuse(
+          "it does not go with [[change]], as each phase would have another set-up");
   }
   std::vector<Change> changes;
   for (const Parameters& change : scenario["change"].list()) {

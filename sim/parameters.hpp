@@ -29,6 +29,7 @@ enum class Timing : std::uint8_t {
   fixed,       ///< It shapes the set-up, which learners are shown once.
   changeable,  ///< It may be changed.
   opening,     ///< It concerns only the first round, and is unset in the later phases.
+  precluding,  ///< It ties the set-up to the truth, so nothing may be changed where it is given.
 };
 
 /// The one declaration of a setting. It drives parsing, validation, `list` and provenance.

@@ -151,7 +151,11 @@ class EnvironmentOf final : public Environment {
                 const Inputs& inputs)
       : factory_(factory_of<OracleFactory<P>>(oracle)), changes_(std::move(changes)) {
     oracles_.push_back(factory_.build(parameters, inputs));
-    for (const Change& change : changes_) oracles_.push_back(factory_.build(change.oracle, inputs));
+    for (const Change& change : changes_) {
+      if (oracles_.emplace_back(factory_.build(change.oracle, inputs))->outline().items !=
+          oracles_[0]->outline().items)
+        change.oracle.refuse("a [[change]] must not alter the number of items");
+    }
   }
 
   /// It offers only what every phase does.

@@ -231,7 +231,8 @@ void add_dataset_search(Registry& registry) {
            {"starts", whole(0), unset(),
             "instead, how many random positives are given; by default 1", Timing::opening},
            {"rarity", share(), unset(),
-            "in each trial, drop random positives until they are this share of the pool"},
+            "in each trial, drop random positives until they are this share of the pool",
+            Timing::precluding},
            {"goal", whole(1), unset(),
             "record `queries_to_goal`, the queries taken to find so many"},
            DatasetMarks::parameter()}});

@@ -60,6 +60,16 @@ TEST(Change, InAPoolKeepsTheStartAndScoresTheNewClass) {
   EXPECT_THAT(finals(results, "static_regret"), ElementsAre(1));
 }
 
+TEST(Change, DoesNotGoWithAPoolThatIsThinnedByItsTruth) {
+  const Scratch scratch;
+  EXPECT_THAT(refusal(fmt::format("horizon = 1\nlearner = [{{ type = 'random' }}]\nchange = [{{ "
+                                  "after = 1, positive = 2 }}]\n"
+                                  "oracle = {{ type = 'dataset-search', positive = 1, rarity = "
+                                  "0.3, data = {{ path = '{0}', labels = '{0}' }} }}",
+                                  scratch.write("x.idx", idx({4}, {1, 1, 2, 2})))),
+              HasSubstr("oracle.rarity: it does not go with [[change]]"));
+}
+
 TEST(Change, InCoverIsMeasuredAgainstAnOrderingForEachPhase) {
   // Of five rounds, four need items 0 and 1. After the change they need 2 and 3.
   const Results results = run(R"(
