@@ -61,7 +61,9 @@ H5::DataSet write_shaped(const H5::Group& group, const std::string& name,
                          const std::vector<hsize_t>& shape, const std::vector<T>& values) {
   const H5::DataSpace space(static_cast<int>(shape.size()), shape.data());
   H5::DataSet array = group.createDataSet(name, type_of<T>(), space);
-  with_buffer(values, [&](const void* buffer) { array.write(buffer, type_of<T>(), H5::DataSpace::ALL, H5::DataSpace::ALL, small_buffers()); });
+  with_buffer(values, [&](const void* buffer) {
+    array.write(buffer, type_of<T>(), H5::DataSpace::ALL, H5::DataSpace::ALL, small_buffers());
+  });
   return array;
 }
 
@@ -144,7 +146,9 @@ std::vector<T> read_array(const H5::DataSet& array, std::size_t size) {
   if (size_of(array) != size) {
     throw H5::DataSetIException("read_array", array.getObjName() + " has the wrong size");
   }
-  return from_buffer<T>(size, [&](void* buffer) { array.read(buffer, type_of<T>(), H5::DataSpace::ALL, H5::DataSpace::ALL, small_buffers()); });
+  return from_buffer<T>(size, [&](void* buffer) {
+    array.read(buffer, type_of<T>(), H5::DataSpace::ALL, H5::DataSpace::ALL, small_buffers());
+  });
 }
 
 template <class T>

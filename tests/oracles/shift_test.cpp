@@ -39,8 +39,10 @@ TEST(SyntheticShifts, TheBayesPredictorErrsAsDeclared) {
   check("smooth-shift", "dimension = 1\noverlap = 0.1\noutside = 0.2",
         [](const auto& x) { return std::sin(2 * pi * x[0]); });
   double swing = 0;  // The mean of |sin|^(1/6) along one side of the target, by the midpoint rule.
-  for (int i = 0; i < 700'000; ++i) swing += std::pow(std::abs(std::sin(2 * pi * (i + 0.5) / 400'000)), 1.0 / 6) / 700'000;
-  EXPECT_NEAR(bench.oracle<Adaptation>("checkerboard", "")->truth().bayes.value_or(0), (1 - swing * swing) / 2, 1e-6);
+  for (int i = 0; i < 700'000; ++i)
+    swing += std::pow(std::abs(std::sin(2 * pi * (i + 0.5) / 400'000)), 1.0 / 6) / 700'000;
+  EXPECT_NEAR(bench.oracle<Adaptation>("checkerboard", "")->truth().bayes.value_or(0),
+              (1 - swing * swing) / 2, 1e-6);
 }
 
 TEST(SyntheticShifts, TheDialsSetTheMasses) {
