@@ -11,12 +11,12 @@ namespace {
 using Reals = py::array_t<double, py::array::c_style | py::array::forcecast>;
 
 template <class T>
-py::array view_of(const T* data, std::vector<std::size_t> shape,
+py::array view_of(const T* data, const std::vector<std::size_t>& shape,
                   std::shared_ptr<const void> owner) {
   using Owner = std::shared_ptr<const void>;
   const py::capsule keeper(new Owner(std::move(owner)),
                            [](void* kept) { delete static_cast<Owner*>(kept); });
-  const py::array_t<T> array(std::move(shape), data, keeper);
+  py::array_t<T> array(shape, data, keeper);
   array.attr("flags").attr("writeable") = false;
   return array;
 }

@@ -76,6 +76,7 @@ class StepperOf final : public Stepper {
 
   py::dict metrics(const py::object& predict) override {
     Recorder recorder(scenario_->series(), 1);
+    // NOLINTNEXTLINE(misc-const-correctness): in some families, measuring changes the referee.
     typename P::Referee judge = referee_;
     judge.measure(Learner(predict), world_.current(), recorder);
     judge.conclude(recorder);
