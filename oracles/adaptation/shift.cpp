@@ -99,6 +99,7 @@ void Shift::plan_stream(const Value& stream, Outline& outline) {
   }
   shifted_ = std::make_shared<std::vector<bool>>(std::move(shifted));
   outline.traits.push_back(Trait::stream);
+  if (spare_ > 0) outline.constants["streamed_sources"] = static_cast<double>(spare_);
   outline.horizon = outline.items = length;
   outline.notes.push_back(fmt::format(
       "a stream of {} points, {} of them from the source's distribution", length, spare_));

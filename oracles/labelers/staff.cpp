@@ -83,7 +83,7 @@ Staff::Staff(const Parameters& settings, const Outline& outline, const Inputs& i
   const auto names = persistence_names();
   persistence = static_cast<Persistence>(std::ranges::find(names, settings["persistence"].text()) -
                                          names.begin());
-  if (settings["crowd"].given()) take_crowd(settings, inputs);
+  if (settings["crowd"].given()) take_crowd(settings, outline, inputs);
   if (const Value& asked = settings["votes"]; asked.is<std::string>()) {
     if (crowd == nullptr) asked.expected("a number, as there is no crowd");
     votes = crowd->most_records();
@@ -115,7 +115,11 @@ void Staff::add_group(const Parameters& labeler, const Outline& outline, const I
     labeler["crowd"].refuse("a crowd makes its own mistakes, and takes no other noise");
 }
 
-void Staff::take_crowd(const Parameters& settings, const Inputs& inputs) {
+void Staff::take_crowd(const Parameters& settings, const Outline& outline, const Inputs& inputs) {
+  if (outline.constants.contains("streamed_sources"))
+    settings["crowd"].refuse(
+        "it answers for the target's rows, and this stream has points from the source; use `stream "
+        "= true`");
   crowd = &inputs.derived().get(to_toml(settings["crowd"]) + listed(answers.classes, unlimited),
                                 [&] { return Crowd(settings["crowd"], answers, inputs); });
   const auto slow = [](const Group& group) { return group.latency.constant != 0.0; };

@@ -63,7 +63,7 @@ struct Staff {
 
  private:
   void add_group(const Parameters& labeler, const Outline& outline, const Inputs& inputs);
-  void take_crowd(const Parameters& settings, const Inputs& inputs);
+  void take_crowd(const Parameters& settings, const Outline& outline, const Inputs& inputs);
   void take_pacing(const Parameters& settings);
 };
 

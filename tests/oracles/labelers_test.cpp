@@ -227,6 +227,15 @@ TEST(Crowds, ReplayEachAnswerOnceWithItsTime) {
               HasSubstr("\"cow\" is none of cat, dog"));
 }
 
+TEST(Crowds, NeverAnswerForASourceRowWithATargetRowsRecords) {
+  const Scratch scratch;
+  const std::string scenario =
+      replay(scratch.write("a.csv", "item,worker,label\n7,u,cat\n8,u,dog\n9,u,dog\n"),
+             scratch.write("t.csv", "item,truth\n7,cat\n8,dog\n9,dog\n"), "");
+  EXPECT_THAT(finals(run(scenario + "\nstream = true"), "label_error"), ElementsAre(0));
+  EXPECT_THAT(refusal(scenario + "\nstream = { after = 1 }"), HasSubstr("from the source"));
+}
+
 TEST(Crowds, GiveThePublishedErrorsOnTheProductSet) {
   SKIP_WITHOUT(outside_data("crowd"));
   const Results results =
