@@ -18,7 +18,6 @@ dependencies:
   - libutf8proc
   - libzip
   - muparser
-  - nanoflann
   - nlohmann_json
   - tbb-devel
   - tomlplusplus

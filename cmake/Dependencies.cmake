@@ -14,11 +14,10 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
-find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
 
 add_library(askbench_dependencies INTERFACE)
 target_include_directories(askbench_dependencies SYSTEM INTERFACE
-                           ${FAST_FLOAT_INCLUDE_DIR} ${NANOFLANN_INCLUDE_DIR})
+                           ${FAST_FLOAT_INCLUDE_DIR})
 target_link_libraries(askbench_dependencies INTERFACE
                       hdf5::hdf5_cpp hdf5::hdf5_hl hdf5::hdf5 nlohmann_json::nlohmann_json TBB::tbb
                       tomlplusplus::tomlplusplus PkgConfig::highway PkgConfig::isal PkgConfig::xxhash

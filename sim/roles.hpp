@@ -16,23 +16,15 @@
 #include <variant>
 #include <vector>
 
+#include "sim/item.hpp"
 #include "sim/parameters.hpp"
 #include "sim/random.hpp"
 #include "sim/recorder.hpp"
 
 namespace askbench {
 
-/// A row of a pool or of a target sample, or a thing to be ordered.
-using Item = std::uint32_t;
 /// Numbers a trial's queries from 0, in the order in which they were issued.
 using Ticket = std::uint64_t;
-
-/// 0, 1, ..., count - 1
-inline std::vector<Item> first_items(std::size_t count) {
-  std::vector<Item> items(count);
-  std::iota(items.begin(), items.end(), 0);
-  return items;
-}
 
 /// Ask nothing until another answer has come.
 struct Wait {};

@@ -77,21 +77,21 @@ class Checkerboard final : public Synthetic {
     define(parameters, sized_outline(true),
            Law{.bayes = (1 - mean * mean) / 2,
                .in_source = [](Point x) { return x[0] <= 0.5 && x[1] <= 0.5; },
-               .margin = [](Point x) { return std::abs(2 * eta(x) - 1); }});
+               .margin = [](Point x) { return std::pow(std::abs(wave(x)), 1.0 / 6); }});
   }
 
  private:
-  /// P(label 1) = (1 - sign(s) |s|^(1/6)) / 2, with s = sin(2 pi x) sin(2 pi y).
-  static double eta(Point x) {
-    const double s = std::sin(2 * pi * x[0]) * std::sin(2 * pi * x[1]);
-    return (1 - std::copysign(std::pow(std::abs(s), 1.0 / 6), s)) / 2;
-  }
+  /// P(label 1) = (1 - sign(s) |s|^(1/6)) / 2, for this s.
+  static double wave(Point x) { return std::sin(2 * pi * x[0]) * std::sin(2 * pi * x[1]); }
 
   Adaptation::Label draw_point(bool target, std::span<double> point,
                                Random& random) const override {
     for (double& value : point)
       value = target ? -0.75 + 1.75 * random.uniform() : -1 + 1.5 * random.uniform();
-    return random.uniform() < eta(point) ? 1 : 0;
+    // A uniform draw is compared with that chance, both raised to the sixth power.
+    const double draw = 1 - 2 * random.uniform();
+    const double cube = draw * draw * draw;
+    return wave(point) < cube * std::abs(cube) ? 1 : 0;
   }
 };
 

@@ -1,6 +1,8 @@
 #include "sim/math/kernels.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -14,7 +16,7 @@ namespace askbench::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Wide = hn::ScalableTag<double>;
+using Wide = hn::CappedTag<double, 8>;
 using Narrow = hn::CappedTag<double, 1>;
 
 /// Calls `step(tag, i)` on whole vectors and then on the single values that remain.
@@ -69,16 +71,30 @@ double manhattan_distance(const double* a, const double* b, std::size_t size) {
   });
 }
 
-double largest_magnitude(const double* x, std::size_t size) {
+Extent extent(const double* x, std::size_t size) {
   const Wide wide;
-  auto top = hn::Zero(wide);
-  std::size_t i = 0;
-  for (; i + hn::Lanes(wide) <= size; i += hn::Lanes(wide)) {
-    top = hn::Max(top, hn::Abs(hn::LoadU(wide, x + i)));
+  const std::size_t lanes = hn::Lanes(wide);
+  if (size < lanes) {
+    Extent found{*x, *x};
+    for (const double value : std::span(x, size))
+      found = {std::min(found.low, value), std::max(found.high, value)};
+    return found;
   }
-  double largest = hn::GetLane(hn::MaxOfLanes(wide, top));
-  for (; i < size; ++i) largest = std::max(largest, std::abs(x[i]));
-  return largest;
+  auto low = hn::LoadU(wide, x + size - lanes);  // It may overlap the others.
+  auto high = low;
+  for (std::size_t i = 0; i + lanes < size; i += lanes) {
+    low = hn::Min(low, hn::LoadU(wide, x + i));
+    high = hn::Max(high, hn::LoadU(wide, x + i));
+  }
+  return {hn::GetLane(hn::MinOfLanes(wide, low)), hn::GetLane(hn::MaxOfLanes(wide, high))};
+}
+
+std::size_t count_below(const double* x, std::size_t size, double cut) {
+  std::size_t count = 0;
+  each(size, [&](auto tag, std::size_t i) HWY_ATTR {
+    count += hn::CountTrue(tag, hn::Lt(hn::LoadU(tag, x + i), hn::Set(tag, cut)));
+  });
+  return count;
 }
 
 void add_scaled(double factor, const double* x, double* y, std::size_t size) {
@@ -86,6 +102,20 @@ void add_scaled(double factor, const double* x, double* y, std::size_t size) {
     hn::StoreU(hn::MulAdd(hn::Set(tag, factor), hn::LoadU(tag, x + i), hn::LoadU(tag, y + i)), tag,
                y + i);
   });
+}
+
+std::size_t add_and_list_positive(std::span<double> x, const double* y, double shift,
+                                  std::uint32_t* places) {
+  std::size_t count = 0;
+  each(x.size(), [&](auto tag, std::size_t i) HWY_ATTR {
+    const auto sum = hn::LoadU(tag, &x[i]) + (hn::LoadU(tag, y + i) - hn::Set(tag, shift));
+    hn::StoreU(sum, tag, &x[i]);
+    std::array<std::uint8_t, 8> bits;
+    hn::StoreMaskBits(tag, sum > hn::Zero(tag), bits.data());
+    for (unsigned rest = bits[0]; rest != 0; rest &= rest - 1)
+      places[count++] = static_cast<std::uint32_t>(i + std::countr_zero(rest));
+  });
+  return count;
 }
 
 void divide(double* x, double divisor, std::size_t size) {
@@ -132,8 +162,10 @@ HWY_EXPORT(target);
 HWY_EXPORT(dot);
 HWY_EXPORT(squared_distance);
 HWY_EXPORT(manhattan_distance);
-HWY_EXPORT(largest_magnitude);
+HWY_EXPORT(extent);
+HWY_EXPORT(count_below);
 HWY_EXPORT(add_scaled);
+HWY_EXPORT(add_and_list_positive);
 HWY_EXPORT(divide);
 HWY_EXPORT(count_common_bits);
 HWY_EXPORT(rotate);
@@ -162,8 +194,17 @@ double manhattan_distance(std::span<const double> a, std::span<const double> b) 
   return HWY_DYNAMIC_DISPATCH(manhattan_distance)(a.data(), b.data(), a.size());
 }
 
+Extent extent(std::span<const double> x) {
+  return HWY_DYNAMIC_DISPATCH(extent)(x.data(), x.size());
+}
+
 double largest_magnitude(std::span<const double> x) {
-  return HWY_DYNAMIC_DISPATCH(largest_magnitude)(x.data(), x.size());
+  const Extent found = x.empty() ? Extent{} : extent(x);
+  return std::max(std::abs(found.low), std::abs(found.high));
+}
+
+std::size_t count_below(std::span<const double> x, double cut) {
+  return HWY_DYNAMIC_DISPATCH(count_below)(x.data(), x.size(), cut);
 }
 
 double length(std::span<const double> x) {
@@ -178,6 +219,11 @@ double length(std::span<const double> x) {
 
 void add_scaled(double factor, std::span<const double> x, std::span<double> y) {
   HWY_DYNAMIC_DISPATCH(add_scaled)(factor, x.data(), y.data(), x.size());
+}
+
+std::size_t add_and_list_positive(std::span<double> x, std::span<const double> y, double shift,
+                                  std::span<std::uint32_t> places) {
+  return HWY_DYNAMIC_DISPATCH(add_and_list_positive)(x, y.data(), shift, places.data());
 }
 
 void divide(std::span<double> x, double divisor) {

@@ -25,11 +25,27 @@ double manhattan_distance(std::span<const double> a, std::span<const double> b);
 /// The largest absolute value, or 0 if there are no values.
 double largest_magnitude(std::span<const double> x);
 
+struct Extent {
+  double low = 0;
+  double high = 0;
+
+  double width() const { return high - low; }
+};
+
+/// The least and the greatest of one or more values.
+Extent extent(std::span<const double> x);
+
+std::size_t count_below(std::span<const double> x, double cut);
+
 /// The Euclidean length, even where its square would underflow.
 double length(std::span<const double> x);
 
 /// y += factor * x
 void add_scaled(double factor, std::span<const double> x, std::span<double> y);
+
+/// x += y - shift. Lists the places at which x is then positive, and returns how many there are.
+std::size_t add_and_list_positive(std::span<double> x, std::span<const double> y, double shift,
+                                  std::span<std::uint32_t> places);
 
 /// x /= divisor
 void divide(std::span<double> x, double divisor);

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "sim/math/kernels.hpp"
+#include "sim/math/nearest_set.hpp"
+#include "sim/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/math/mean_bounds.cpp"
@@ -18,11 +20,12 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Lists the rows whose stale bound is not below the threshold. One that is not a number is listed.
+/// Lists the rows whose stale bound is not below the threshold, with the part of it that is not the
+/// head's. One that is not a number is listed.
 std::size_t scan(const MeanBounds::Readings& head, const float* head_lengths,
                  const MeanBounds::Readings& tail, const float* tail_lengths,
                  std::span<const float> widths, float linear, float quadratic, float threshold,
-                 std::uint32_t* listed) {
+                 std::uint32_t* listed, float* rests) {
   std::size_t count = 0;
   const auto step = [&](auto tag, std::size_t i) HWY_ATTR {
     const hn::Rebind<std::int32_t, decltype(tag)> indices;
@@ -34,10 +37,11 @@ std::size_t scan(const MeanBounds::Readings& head, const float* head_lengths,
                         hn::LoadU(tag, lengths + i), hn::LoadU(tag, &readings.value[i]));
     };
     const auto width = hn::LoadU(tag, &widths[i]);
-    const auto bound =
+    const auto rest =
         hn::MulAdd(width, hn::MulAdd(width, hn::Set(tag, quadratic), hn::Set(tag, linear)),
-                   hn::Add(part(head, head_lengths), part(tail, tail_lengths)));
-    const auto reaches = hn::Not(hn::Lt(bound, hn::Set(tag, threshold)));
+                   part(tail, tail_lengths));
+    const auto reaches = hn::Not(rest + part(head, head_lengths) < hn::Set(tag, threshold));
+    hn::StoreU(hn::Compress(rest, reaches), tag, rests + count);
     const auto id = hn::Add(hn::Iota(ids, 0), hn::Set(ids, static_cast<std::uint32_t>(i)));
     hn::StoreU(hn::Compress(id, hn::RebindMask(ids, reaches)), ids, listed + count);
     count += hn::CountTrue(tag, reaches);
@@ -59,42 +63,48 @@ namespace {
 
 // The head of row x is <a, P theta>, with a its rounded coordinates, and the tail is the rest. When
 // theta moves by m, the tail moves by <x_out, m_out> + <P x - a, P m>. Cauchy-Schwarz bounds that
-// by
-// |(x_out, (P x - a) / leak)| |(m_out, leak P m)|.
+// by |(x_out, (P x - a) / leak)| |(m_out, leak P m)|.
 constexpr double leak = 0.1;
 
-/// Keeps the items that pass, without a branch.
-template <class Test>
-std::span<std::uint32_t> keep(std::span<std::uint32_t> items, const Test& passes) {
-  std::size_t kept = 0;
-  for (const std::uint32_t item : items) {
-    items[kept] = item;
-    kept += static_cast<std::size_t>(passes(item));
-  }
-  return items.first(kept);
-}
+constexpr double most_multiple = 127;
 
 }  // namespace
 
 HWY_EXPORT(scan);
 
 MeanBounds::Index::Index(const Matrix& pool)
-    : basis(sketch_of(pool).basis), sketch(sketch_of(pool).sketch), weights(basis.size(), 1e-9) {
-  for (std::size_t row = 0; row < pool.rows(); ++row) {
+    : basis(sketch_of(pool).basis),
+      sketch(sketch_of(pool).sketch),
+      weights(basis.size(), 1e-9),
+      units(pool.rows()),
+      heads(pool.rows() * basis.size()),
+      head_lengths(pool.rows()),
+      tail_lengths(pool.rows()) {
+  for (std::size_t row = 0; row < pool.rows(); row += 1 + pool.rows() / 4096) {
     const auto head = sketch.heads[row];
     for (std::size_t j = 0; j < weights.size(); ++j) weights[j] += std::abs(head[j]);
   }
   const double largest = largest_magnitude(weights);
   for (double& weight : weights) weight = std::sqrt(std::max(weight / largest, 1e-4));
-  std::vector<double> inverses = weights;
-  for (double& inverse : inverses) inverse = 1 / inverse;
-  std::vector<double> weighted(weights.size());
-  for (std::size_t row = 0; row < pool.rows(); ++row) {
-    std::ranges::transform(inverses, sketch.heads[row], weighted.begin(), std::multiplies{});
-    head_lengths.push_back(float_above(sketch.heads.rounding(row).unit * length(weighted)));
-    tail_lengths.push_back(
-        float_above(std::hypot(sketch.tail_lengths[row], sketch.head_errors[row] / leak)));
-  }
+  for_each_block(pool.rows(), 1024, [&](std::size_t begin, std::size_t end) {
+    std::vector<double> weighted(weights.size());
+    std::vector<double> misses(weights.size());
+    for (std::size_t row = begin; row < end; ++row) {
+      std::ranges::transform(sketch.heads[row], weights, weighted.begin(), std::divides{});
+      const double step = std::max(largest_magnitude(weighted), 1.0) / most_multiple;
+      divide(weighted, step);
+      const auto head = heads.span().subspan(row * weights.size(), weights.size());
+      for (std::size_t j = 0; j < head.size(); ++j) {
+        head[j] = static_cast<std::int8_t>(weighted[j] + std::copysign(0.5, weighted[j]));
+        misses[j] = (weighted[j] - head[j]) * weights[j];
+        weighted[j] = head[j];
+      }
+      units[row] = step * sketch.heads.rounding(row).unit;
+      head_lengths[row] = float_above(units[row] * length(weighted));
+      const double error = sketch.head_errors[row] + units[row] * length(misses);
+      tail_lengths[row] = float_above(std::hypot(sketch.tail_lengths[row], error / leak));
+    }
+  });
 }
 
 void MeanBounds::Trail::visit(std::size_t slot, std::span<const double> position,
@@ -121,6 +131,7 @@ MeanBounds::MeanBounds(const Matrix& pool)
       head_{std::vector<float>(pool.rows()), std::vector<std::uint8_t>(pool.rows())},
       tail_(head_),
       listed_(pool.rows()),
+      scores_(pool.rows()),
       products_(pool.rows()) {
   move_to(std::vector<double>(pool.columns()));
 }
@@ -146,30 +157,42 @@ void MeanBounds::move_to(std::span<const double> theta) {
   head_.drift.at(oldest) = tail_.drift.at(oldest) = std::numeric_limits<float>::infinity();
 }
 
-void MeanBounds::read_heads(std::span<const std::uint32_t> items) {
-  const RoundedRows& heads = index_.sketch.heads;
-  const Rounding theta = head_trail_.positions.rounding(slot_);
-  heads.products(items, head_trail_.positions[slot_], products_);
+double MeanBounds::head_error() const {
+  return most_multiple * std::sqrt(static_cast<double>(index_.basis.size())) *
+         weighted_trail_.positions.rounding(slot_).error;
+}
+
+void MeanBounds::read_heads(std::span<const std::uint32_t> items, const auto& take) {
+  listed_products(index_.heads.span(), index_.basis.size(), items, weighted_trail_.positions[slot_],
+                  products_);
+  // Held in locals, since a store of a byte could change any member.
+  const double unit = weighted_trail_.positions.rounding(slot_).unit;
+  const double error = head_error();
+  const std::uint8_t slot = slot_;
+  const std::span units(index_.units);
+  const std::span products(products_);
+  const std::span values(head_.value);
+  const std::span slots(head_.slot);
   for (std::size_t i = 0; i < items.size(); ++i) {
-    const Rounding& head = heads.rounding(items[i]);
-    head_.value[items[i]] =
-        float_above(head.unit * theta.unit * products_[i] + head.length * theta.error);
-    head_.slot[items[i]] = slot_;
+    const std::uint32_t item = items[i];
+    const float value = float_above(units[item] * (unit * products[i] + error));
+    values[item] = value;
+    slots[item] = slot;
+    take(i, value);
   }
 }
 
 void MeanBounds::read_tails(std::span<const std::uint32_t> items) {
   const Rounding theta = whole_trail_.positions.rounding(slot_);
-  const Rounding theta_head = head_trail_.positions.rounding(slot_);
+  const double error = head_error();
   rows().products(items, whole_trail_.positions[slot_], products_);
-  for (std::size_t i = 0; i < items.size(); ++i) {
+  for (std::size_t i = items.size(); i-- > 0;) {  // The last rows are still in the cache.
     const std::uint32_t item = items[i];
     const Rounding& x = rows().rounding(item);
     const double most = x.unit * theta.unit * products_[i] + product_error(x, theta);
     const double head = head_.value[item];
     const double least_head =
-        head - 2 * (index_.sketch.heads.rounding(item).length * theta_head.error +
-                    1e-6 * std::abs(head) + 1e-36);
+        head - 2 * (index_.units[item] * error + 1e-6 * std::abs(head) + 1e-36);
     // A head that left the range of floats is no guide to its true value.
     tail_.value[item] = std::abs(head) < 1e36 ? float_above(most - least_head)
                                               : std::numeric_limits<float>::infinity();
@@ -178,29 +201,57 @@ void MeanBounds::read_tails(std::span<const std::uint32_t> items) {
 }
 
 void MeanBounds::tighten(std::span<const std::uint32_t> items) {
-  read_heads(items);
+  read_heads(items, [](std::size_t, float) {});
   read_tails(items);
 }
 
-void MeanBounds::contenders(std::span<const float> widths, Bonus bonus, float threshold,
-                            std::span<const std::uint8_t> closed,
-                            std::vector<std::uint32_t>& items) {
-  const float linear = float_above(bonus.linear);
-  const float quadratic = float_above(bonus.quadratic);
-  const auto reaches = [&](std::uint32_t item) {
-    const float tail =
-        tail_.value[item] + tail_.drift[tail_.slot[item]] * index_.tail_lengths[item];
-    return !(head_.value[item] + tail + widths[item] * (linear + quadratic * widths[item]) <
-             threshold);
-  };
-  auto listed = std::span(listed_).first(HWY_DYNAMIC_DISPATCH(scan)(
-      head_, index_.head_lengths.data(), tail_, index_.tail_lengths.data(), widths, linear,
-      quadratic, threshold, listed_.data()));
-  listed = keep(listed, [&](std::uint32_t item) { return closed[item] == 0; });
-  read_heads(listed);
-  listed = keep(listed, reaches);
-  read_tails(listed);
-  items.assign(listed.begin(), listed.end());
+void MeanBounds::keep(const auto& passes) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count_; ++i) {
+    const bool stays = passes(i);
+    listed_[kept] = listed_[i];
+    scores_[kept] = scores_[i];
+    kept += stays ? 1 : 0;
+  }
+  count_ = kept;
+}
+
+std::size_t MeanBounds::list(std::span<const float> widths, Bonus bonus, float threshold,
+                             std::span<const std::uint8_t> closed) {
+  const std::span listed(listed_);
+  const std::span scores(scores_);
+  const std::size_t stale = HWY_DYNAMIC_DISPATCH(scan)(
+      head_, index_.head_lengths.data(), tail_, index_.tail_lengths.data(), widths,
+      float_above(bonus.linear), float_above(bonus.quadratic), threshold, listed.data(),
+      scores.data());
+  std::size_t kept = 0;
+  read_heads(listed.first(stale), [&](std::size_t i, float head) {
+    const float score = scores[i] + head;
+    listed[kept] = listed[i];
+    scores[kept] = score;
+    kept += score < threshold ? 0 : 1;
+  });
+  count_ = kept;
+  keep([&](std::size_t i) { return closed[listed[i]] == 0; });
+  return count_;
+}
+
+std::vector<std::uint32_t> MeanBounds::most_promising(std::size_t count) const {
+  NearestSet best(count);
+  for (std::size_t i = 0; i < count_; ++i) {
+    const std::uint32_t item = listed_[i];
+    const float guess = scores_[i] - tail_.drift[tail_.slot[item]] * index_.tail_lengths[item];
+    if (!std::isnan(guess)) best.offer({-guess, item});
+  }
+  std::vector<std::uint32_t> items;
+  std::ranges::transform(best.sorted(), std::back_inserter(items), &Neighbour::id);
+  return items;
+}
+
+std::span<const std::uint32_t> MeanBounds::read_listed(float threshold) {
+  keep([&](std::size_t i) { return !(scores_[i] < threshold); });
+  read_tails(std::span(listed_).first(count_));
+  return std::span(listed_).first(count_);
 }
 
 }  // namespace askbench

@@ -24,15 +24,20 @@ class MeanBounds {
 
   const RoundedRows& rows() const { return index_.sketch.whole; }
 
-  /// Each move must be followed by one call of `contenders` before the next.
+  /// Each move must be followed by one call of `list`, and then one of `read_listed`.
   void move_to(std::span<const double> theta);
 
   /// Reads these rows in full, which makes their bounds tight.
   void tighten(std::span<const std::uint32_t> items);
 
-  /// Lists, with tight bounds, the open rows for which mean + bonus(width) may reach `threshold`.
-  void contenders(std::span<const float> widths, Bonus bonus, float threshold,
-                  std::span<const std::uint8_t> closed, std::vector<std::uint32_t>& items);
+  /// Lists the open rows whose heads leave room for mean + bonus(width) to reach `threshold`, and
+  /// returns how many there are.
+  std::size_t list(std::span<const float> widths, Bonus bonus, float threshold,
+                   std::span<const std::uint8_t> closed);
+  /// The listed rows whose heads and widths are best.
+  std::vector<std::uint32_t> most_promising(std::size_t count) const;
+  /// The listed rows that may still reach a threshold, which can have risen, with tight bounds.
+  std::span<const std::uint32_t> read_listed(float threshold);
 
   /// The bound of a row that has been read in full since the last move.
   double tight(std::uint32_t item) const { return double{head_.value[item]} + tail_.value[item]; }
@@ -57,6 +62,9 @@ class MeanBounds {
     /// A head moves by <a / w, w P m> for any weights w. With the root of each direction's spread,
     /// the two factors are about as long in every direction, where Cauchy-Schwarz is tightest.
     std::vector<double> weights;
+    /// Each row's a / w, as a unit and 8-bit multiples of it.
+    std::vector<double> units;
+    Buffer<std::int8_t> heads;
     std::vector<float> head_lengths;  ///< |a / w|
     std::vector<float> tail_lengths;
   };
@@ -73,8 +81,13 @@ class MeanBounds {
     std::array<double, memory> most_distance{};
   };
 
-  void read_heads(std::span<const std::uint32_t> items);
+  /// At least the error of a head's product, in that head's units.
+  double head_error() const;
+  /// Calls `take(i, bound)` for each item in turn.
+  void read_heads(std::span<const std::uint32_t> items, const auto& take);
   void read_tails(std::span<const std::uint32_t> items);
+  /// Keeps the listed rows at whose places the test passes.
+  void keep(const auto& passes);
 
   const Index& index_;
   Trail whole_trail_;
@@ -84,7 +97,9 @@ class MeanBounds {
   std::uint8_t slot_ = 0;
   Readings head_;
   Readings tail_;
+  std::size_t count_ = 0;  ///< Of the listed rows...
   std::vector<std::uint32_t> listed_;
+  std::vector<float> scores_;  ///< ...and the bounds on their scores.
   std::vector<std::int32_t> products_;
 };
 

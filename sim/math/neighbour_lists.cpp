@@ -65,7 +65,7 @@ class EarlierRows {
 
 }  // namespace
 
-void NeighbourLists::offer(std::size_t query, Neighbour neighbour) {
+bool NeighbourLists::offer(std::size_t query, Neighbour neighbour) {
   Neighbour* const list = lists_.data() + query * count_;
   std::size_t place = sizes_[query];
   if (place < count_) {
@@ -73,10 +73,11 @@ void NeighbourLists::offer(std::size_t query, Neighbour neighbour) {
   } else if (place > 0 && neighbour < list[place - 1]) {
     --place;
   } else {
-    return;
+    return false;
   }
   for (; place > 0 && neighbour < list[place - 1]; --place) list[place] = list[place - 1];
   list[place] = neighbour;
+  return true;
 }
 
 void NeighbourLists::show(const Matrix& points, const Naming& id_of, const Matrix& queries,
@@ -85,7 +86,9 @@ void NeighbourLists::show(const Matrix& points, const Naming& id_of, const Matri
   nearest_neighbours(
       points, queries, count_,
       [&](std::size_t query, std::span<const Neighbour> nearest) {
-        for (const Neighbour& each : nearest) offer(first + query, {each.distance, id_of(each.id)});
+        for (const Neighbour& each : nearest) {
+          if (!offer(first + query, {each.distance, id_of(each.id)})) break;
+        }
       },
       norm);
 }

@@ -26,8 +26,8 @@ class NeighbourLists {
   /// Shows `points` to the queries from `first` on, which are the rows of `queries`.
   void show(const Matrix& points, const Naming& id_of, const Matrix& queries, Norm norm,
             std::size_t first = 0);
-  /// Different queries may be offered neighbours at once.
-  void offer(std::size_t query, Neighbour neighbour);
+  /// Different queries may be offered neighbours at once. Returns whether it is kept.
+  bool offer(std::size_t query, Neighbour neighbour);
 
  private:
   std::size_t count_;

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
+#include "sim/math/kd_tree.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/math/nearest_set.hpp"
 #include "sim/math/sketch.hpp"
@@ -10,134 +12,178 @@
 namespace askbench {
 namespace {
 
-/// What a pass over all heads reads of each point, side by side.
-struct HeadTerms {
-  explicit HeadTerms(const Sketch& sketch) : all(sketch.heads.size()) {
-    std::iota(all.begin(), all.end(), 0);
-    for (const std::uint32_t id : all) {
-      const Rounding& head = sketch.heads.rounding(id);
-      units.push_back(head.unit);
-      squares.push_back(head.unit * head.unit * head.square);
+/// A tree of the first few coordinates of the rounded heads or, without any, of the rounded rows.
+KdTree leading_tree(const Sketch& sketch, std::size_t columns, std::size_t leaf_size) {
+  const RoundedRows& rows = sketch.heads.stride() > 0 ? sketch.heads : sketch.whole;
+  columns = std::min<std::size_t>(columns, 12);
+  std::vector<double> values;
+  values.reserve(rows.size() * columns);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const std::int16_t value : rows[row].first(columns))
+      values.push_back(rows.rounding(row).unit * value);
+  }
+  return {DenseMatrix(columns, std::move(values)), leaf_size};
+}
+
+/// The points, in small groups that lie near each other.
+struct Districts {
+  struct District {
+    std::span<const std::uint32_t> ids;
+    const double* box;
+    double error;  ///< The most that rounding has moved any of them.
+  };
+
+  Districts(const Sketch& sketch, std::size_t columns) : tree(leading_tree(sketch, columns, 192)) {
+    for (std::size_t node = 0; node < tree.nodes().size(); ++node) {
+      const KdTree::Node& leaf = tree.nodes()[node];
+      if (leaf.second != 0) continue;
+      all.push_back({tree.ids().subspan(leaf.begin, leaf.end - leaf.begin), tree.box(node), 0});
+      for (const std::uint32_t id : all.back().ids)
+        all.back().error = std::max(all.back().error, sketch.head_errors[id]);
     }
   }
 
-  std::vector<std::uint32_t> all;
-  std::vector<double> units;
-  std::vector<double> squares;
+  KdTree tree;
+  std::vector<District> all;
 };
 
-/// Narrows the points down in three steps: by their heads, by their 16-bit rows, and exactly.
-class Narrowing {
+/// A panel of near queries. Points are ruled out for all of them at once: by their box, by their
+/// heads, and by their 16-bit rows. What remains is measured exactly.
+class Party {
  public:
-  Narrowing(const Matrix& points, const Sketch& asked, std::size_t count)
+  Party(const Sketch& points, const Sketch& asked, const KdTree& order, std::size_t first,
+        std::size_t count)
       : points_(points),
-        sketch_(sketch_of(points).sketch),
-        terms_(points.derived().get("", [&] { return HeadTerms(sketch_); })),
         asked_(asked),
-        seeds_(std::min(2 * count, points.rows())),
-        nearest_(count),
-        gaps_(points.rows()),
-        point_(points.columns()) {}
+        order_(order),
+        first_(first),
+        queries_(order.ids().subspan(first, std::min(Panel::size, order.ids().size() - first))),
+        heads_(asked.heads, queries_),
+        wholes_(asked.whole, queries_),
+        bounds_(queries_.size(), NearestSet(count)),
+        candidates_(queries_.size()) {
+    for (std::size_t lane = 0; lane < queries_.size(); ++lane) set_reach(lane);
+  }
 
-  /// The products of every head with those of some queries, a tile at a time for the cache's sake.
-  void start_block(std::size_t begin, std::size_t end) {
-    constexpr std::size_t tile = 128;
-    const std::size_t size = points_.rows();
-    begin_ = begin;
-    head_products_.resize((end - begin) * size);
-    for (std::size_t first = 0; first < size; first += tile) {
-      const auto rows = std::span(terms_.all).subspan(first, std::min(tile, size - first));
-      for (std::size_t query = begin; query < end; ++query) {
-        sketch_.heads.products(rows, asked_.heads[query],
-                               std::span(head_products_).subspan((query - begin) * size + first));
+  void visit(const Districts::District& district) {
+    if (!reaches(district)) return;
+    listed_.assign(district.ids.begin(), district.ids.end());
+    if (points_.heads.stride() > 0) {
+      heads_.keep_near(points_.heads, district.error, reach_, listed_, finds_);
+    }
+    wholes_.keep_near(points_.whole, district.error, reach_, listed_, finds_);
+    for (std::size_t i = 0; i < listed_.size(); ++i) {
+      for (std::uint32_t lanes = finds_.lanes[i]; lanes != 0; lanes &= lanes - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(lanes));
+        offer(lane, listed_[i], finds_.products[i][lane]);
       }
     }
   }
 
-  std::span<const Neighbour> find(std::size_t query, std::span<const double> x) {
-    measure_heads(query);
-    // The nearest heads are likely to be near rows, and so give a tight reach.
-    listed_.clear();
-    std::ranges::transform(seeds_.sorted(), std::back_inserter(listed_), &Neighbour::id);
-    const double room = narrow(query) + asked_.head_errors[query];
-    listed_.clear();
-    for (const std::uint32_t id : terms_.all) {
-      const double most = room + sketch_.head_errors[id];
-      if (gaps_[id] <= most * most) listed_.push_back(id);
+  void finish(const Matrix& points, const Matrix& queries, const NeighbourSink& sink) {
+    std::vector<std::vector<double>> asked;
+    std::vector<std::pair<std::uint32_t, std::size_t>> pairs;
+    for (std::size_t lane = 0; lane < queries_.size(); ++lane) {
+      asked.push_back(queries.row(queries_[lane]));
+      for (const auto [least, id] : candidates_[lane]) {
+        if (least <= reach(lane)) pairs.emplace_back(id, lane);
+      }
+      bounds_[lane].clear();
     }
-    narrow(query);
-    nearest_.clear();
-    for (const std::uint32_t id : listed_) {
-      points_.read(id, point_);
-      nearest_.offer({squared_distance(point_, x), id});
+    std::ranges::sort(pairs);  // Near queries share neighbours, which are then read once.
+    std::vector<double> point(points.columns());
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const auto [id, lane] = pairs[i];
+      if (i == 0 || id != pairs[i - 1].first) points.read(id, point);
+      bounds_[lane].offer({squared_distance(point, asked[lane]), id});
     }
-    return nearest_.sorted();
+    for (std::size_t lane = 0; lane < queries_.size(); ++lane)
+      sink(queries_[lane], bounds_[lane].sorted());
   }
 
  private:
-  void measure_heads(std::size_t query) {
-    const Rounding& head = asked_.heads.rounding(query);
-    const double square = head.unit * head.unit * head.square;
-    const std::int32_t* products = &head_products_[(query - begin_) * gaps_.size()];
-    for (std::size_t id = 0; id < gaps_.size(); ++id) {
-      gaps_[id] = square + terms_.squares[id] - 2 * head.unit * terms_.units[id] * products[id];
-    }
-    seeds_.clear();
-    for (const std::uint32_t id : terms_.all) seeds_.offer({gaps_[id], id});
+  /// Exact squared distances round to 0 below 1e-150, and then tie.
+  double reach(std::size_t lane) const { return std::max(bounds_[lane].reach(), 1e-150); }
+
+  void set_reach(std::size_t lane) {
+    reach_[lane] = reach(lane) + asked_.head_errors[queries_[lane]];
   }
 
-  /// Keeps the listed points that could be among the nearest of them, and returns how far those are
-  /// at most.
-  double narrow(std::size_t query) {
-    const Rounding& x = asked_.whole.rounding(query);
-    products_.resize(listed_.size());
-    sketch_.whole.products(listed_, asked_.whole[query], products_);
-    least_.clear();
-    nearest_.clear();
-    for (std::size_t i = 0; i < listed_.size(); ++i) {
-      const Rounding& point = sketch_.whole.rounding(listed_[i]);
-      const double distance = rounded_distance(x, point, products_[i]);
-      least_.push_back(distance - x.error - point.error);
-      nearest_.offer({distance + x.error + point.error, listed_[i]});
+  bool reaches(const Districts::District& district) const {
+    for (std::size_t lane = 0; lane < queries_.size(); ++lane) {
+      double square = 0;
+      for (std::size_t j = 0; j < order_.columns(); ++j) {
+        const double x = order_.column(j)[first_ + lane];
+        const double gap = x - std::min(std::max(x, district.box[2 * j]), district.box[2 * j + 1]);
+        square += gap * gap;
+      }
+      const double most = reach_[lane] + district.error;
+      if (square <= most * most) return true;
     }
-    // Exact squared distances round to 0 below this, and then tie.
-    const double reach = std::max(nearest_.reach(), 1e-150);
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < listed_.size(); ++i) {
-      if (least_[i] <= reach) listed_[kept++] = listed_[i];
-    }
-    listed_.resize(kept);
-    return reach;
+    return false;
   }
 
-  const Matrix& points_;
-  const Sketch& sketch_;
-  const HeadTerms& terms_;
+  void offer(std::size_t lane, std::uint32_t id, std::int32_t product) {
+    const Rounding& x = wholes_.rounding(lane);
+    const Rounding& point = points_.whole.rounding(id);
+    const double distance = rounded_distance(x, point, product);
+    if (distance - x.error - point.error > reach(lane)) return;
+    candidates_[lane].push_back({distance - x.error - point.error, id});
+    bounds_[lane].offer({distance + x.error + point.error, id});
+    set_reach(lane);
+  }
+
+  const Sketch& points_;
   const Sketch& asked_;
-  NearestSet seeds_;
-  NearestSet nearest_;
-  std::size_t begin_ = 0;
-  std::vector<std::int32_t> head_products_;
-  std::vector<double> gaps_;  ///< Squared distances between rounded heads.
+  const KdTree& order_;
+  std::size_t first_;
+  std::span<const std::uint32_t> queries_;
+  Panel heads_;
+  Panel wholes_;
+  std::vector<NearestSet> bounds_;                  ///< Of the greatest possible distances.
+  std::vector<std::vector<Neighbour>> candidates_;  ///< With their least possible distances.
+  Panel::Reach reach_ = Panel::no_reach();          ///< With room for the queries' rounding.
   std::vector<std::uint32_t> listed_;
-  std::vector<std::int32_t> products_;
-  std::vector<double> least_;
-  std::vector<double> point_;
+  Panel::Finds finds_;
 };
+
+/// The districts in order of their centres' distance from the mean of some queries, so that these
+/// soon have a short reach.
+std::vector<Neighbour> route(const Districts& districts, const KdTree& order, std::size_t begin,
+                             std::size_t end) {
+  std::vector<Neighbour> stops(districts.all.size());
+  for (std::size_t j = 0; j < order.columns(); ++j) {
+    const double mean = std::reduce(order.column(j) + begin, order.column(j) + end) /
+                        static_cast<double>(end - begin);
+    for (std::uint32_t index = 0; index < stops.size(); ++index) {
+      const double* side = districts.all[index].box + 2 * j;
+      const double gap = mean - (side[0] + side[1]) / 2;
+      stops[index] = {stops[index].distance + gap * gap, index};
+    }
+  }
+  std::ranges::sort(stops, std::less{});
+  return stops;
+}
 
 }  // namespace
 
 void neighbours_by_sketch(const Matrix& points, const Matrix& queries, std::size_t count,
                           const NeighbourSink& sink, Norm /*norm*/) {
-  constexpr std::size_t block = 16;
   const OwnSketch& own = sketch_of(points);
+  const Districts& districts =
+      points.derived().get("", [&] { return Districts(own.sketch, points.columns()); });
   const auto other = &queries == &points ? nullptr : std::make_unique<Sketch>(queries, own.basis);
-  for_each_block(queries.rows(), 16 * block, [&](std::size_t begin, std::size_t end) {
-    Narrowing narrowing(points, other ? *other : own.sketch, std::min(count, points.rows()));
-    for (std::size_t query = begin; query < end; ++query) {
-      if ((query - begin) % block == 0) narrowing.start_block(query, std::min(query + block, end));
-      sink(query, narrowing.find(query, queries.row(query)));
+  const Sketch& asked = other ? *other : own.sketch;
+  const KdTree order = leading_tree(asked, points.columns(), 4);
+  // Several parties travel together, so that a district is read from memory once for them all.
+  for_each_block(queries.rows(), 8 * Panel::size, [&](std::size_t begin, std::size_t end) {
+    std::vector<Party> parties;
+    for (std::size_t first = begin; first < end; first += Panel::size)
+      parties.emplace_back(own.sketch, asked, order, first, std::min(count, points.rows()));
+    for (const Neighbour& stop : route(districts, order, begin, end)) {
+      for (Party& party : parties) party.visit(districts.all[stop.id]);
     }
+    for (Party& party : parties) party.finish(points, queries, sink);
   });
 }
 

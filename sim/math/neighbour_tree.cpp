@@ -1,136 +1,173 @@
 #include <algorithm>
-#include <nanoflann.hpp>
-#include <numeric>
+#include <cmath>
 
-#include "sim/math/nearest_set.hpp"
+#include "sim/math/kd_tree.hpp"
 #include "sim/math/neighbours.hpp"
 #include "sim/parallel.hpp"
 
-namespace askbench {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/math/neighbour_tree.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace askbench::HWY_NAMESPACE {
 namespace {
 
-/// A matrix's rows, copied in an order that keeps near rows near in memory.
-class Cloud {
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<double>;
+using Lanes = hn::Vec<Tag>;
+
+/// A few near queries, one in each lane of a vector, that go through the tree together. Distances
+/// are summed in order of column, as `distance` does. Rounding never reverses an order, so a box's
+/// distance, summed likewise, is at most that of any point in it.
+template <Norm norm>
+class Party {
  public:
-  explicit Cloud(const Matrix& matrix)
-      : columns_(matrix.columns()), ids_(matrix.rows()), values_(ids_.size() * columns_) {
-    for (std::size_t row = 0; row < ids_.size(); ++row) matrix.read(row, slot(row));
-    std::vector<std::uint32_t> cells = z_order_cells();
-    std::vector<std::uint32_t> starts(std::size_t{1} << cell_bits_);
-    for (const std::uint32_t cell : cells) ++starts[cell];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (std::uint32_t row = 0; row < ids_.size(); ++row) {
-      const std::uint32_t place = starts[cells[row]]++;
-      ids_[place] = row;
-      matrix.read(row, slot(place));
+  Party(const KdTree& tree, std::size_t count)
+      : tree_(tree),
+        count_(count),
+        queries_(tree.columns() * lanes()),
+        distances_(count * lanes()),
+        ids_(count * lanes()) {}
+
+  static std::size_t lanes() { return hn::Lanes(Tag{}); }
+
+  /// Searches for the queries from one place to before another. Spare lanes repeat the last.
+  void search(const KdTree& asked, std::size_t begin, std::size_t end) {
+    for (std::size_t j = 0; j < asked.columns(); ++j) {
+      for (std::size_t lane = 0; lane < lanes(); ++lane)
+        queries_.span()[j * lanes() + lane] = asked.column(j)[std::min(begin + lane, end - 1)];
     }
+    for (std::size_t rank = 0; rank < count_; ++rank)
+      keep(rank, hn::Set(Tag{}, HUGE_VAL), hn::Set(Tag{}, HUGE_VAL));
+    visit(0);
   }
 
-  std::uint32_t id(std::size_t place) const { return ids_[place]; }
-  const double* point(std::size_t place) const { return &values_[place * columns_]; }
-
-  // What nanoflann asks of its data.
-  std::size_t kdtree_get_point_count() const { return ids_.size(); }
-  double kdtree_get_pt(std::size_t place, std::size_t column) const { return point(place)[column]; }
-  template <class Box>
-  bool kdtree_get_bbox(Box& /*box*/) const {
-    return false;
+  void report(std::size_t lane, std::span<Neighbour> nearest) const {
+    for (std::size_t rank = 0; rank < count_; ++rank) {
+      nearest[rank].distance = distances_.span()[rank * lanes() + lane];
+      nearest[rank].id = static_cast<std::uint32_t>(ids_.span()[rank * lanes() + lane]);
+    }
   }
 
  private:
-  std::span<double> slot(std::size_t place) {
-    return std::span(values_).subspan(place * columns_, columns_);
+  static Lanes at(const Buffer<double>& rows, std::size_t row) {
+    return hn::Load(Tag{}, rows.span().data() + row * lanes());
   }
 
-  /// Each row's cell in a grid over the bounding box, numbered along a Z-shaped curve.
-  std::vector<std::uint32_t> z_order_cells() const {
-    std::vector<std::uint32_t> cells(ids_.size());
-    for (std::size_t column = 0; column < std::min(columns_, cell_bits_); ++column) {
-      double low = point(0)[column];
-      double high = low;
-      for (std::size_t row = 0; row < cells.size(); ++row) {
-        low = std::min(low, point(row)[column]);
-        high = std::max(high, point(row)[column]);
-      }
-      for (std::size_t row = 0; row < cells.size() && low < high; ++row) {
-        const auto level =
-            static_cast<std::uint32_t>((point(row)[column] - low) / (high - low) * 0xffffff);
-        for (std::size_t bit = column, depth = 23; bit < cell_bits_; bit += columns_, --depth) {
-          cells[row] |= (level >> depth & 1U) << (cell_bits_ - 1 - bit);
-        }
-      }
+  static Lanes term(Lanes gap) { return norm == Norm::euclidean ? gap * gap : hn::Abs(gap); }
+
+  void keep(std::size_t rank, Lanes distance, Lanes id) {
+    hn::Store(distance, Tag{}, distances_.span().data() + rank * lanes());
+    hn::Store(id, Tag{}, ids_.span().data() + rank * lanes());
+  }
+
+  /// The lanes in which this (distance, id) comes before the neighbour of that rank.
+  hn::Mask<Tag> precedes(Lanes distance, Lanes id, std::size_t rank) const {
+    const Lanes other = at(distances_, rank);
+    return hn::Or(distance < other, hn::And(distance == other, id < at(ids_, rank)));
+  }
+
+  Lanes distance_to_box(std::size_t node) const {
+    const double* box = tree_.box(node);
+    Lanes sum = hn::Zero(Tag{});
+    for (std::size_t j = 0; j < tree_.columns(); ++j) {
+      const Lanes x = at(queries_, j);
+      sum += term(x - hn::Clamp(x, hn::Set(Tag{}, box[2 * j]), hn::Set(Tag{}, box[2 * j + 1])));
     }
-    return cells;
-  }
-
-  std::size_t columns_;
-  std::vector<std::uint32_t> ids_;
-  std::vector<double> values_;
-  std::size_t cell_bits_ = std::min<std::size_t>(20, std::bit_width(ids_.size() / 8));
-};
-
-/// Lets nanoflann fill a NearestSet.
-struct Collector {
-  const Cloud& cloud;
-  NearestSet& nearest;
-
-  // NOLINTBEGIN(readability-identifier-naming): nanoflann's names.
-  /// Widened, as the tree drops a point at exactly this distance, and rounds its boxes' distances.
-  double worstDist() const { return nearest.reach() * (1 + 1e-9) + 1e-300; }
-  bool addPoint(double distance, std::uint32_t place) const {
-    nearest.offer({distance, cloud.id(place)});
-    return true;
-  }
-  // NOLINTEND(readability-identifier-naming)
-  static bool full() { return true; }
-  static void sort() {}
-};
-
-/// Sums in order of column, as `distance` does.
-template <Norm norm>
-struct Metric {
-  using ElementType = double;
-  using DistanceType = double;
-
-  explicit Metric(const Cloud& points) : cloud(points) {}
-  // NOLINTNEXTLINE(readability-identifier-naming): nanoflann's name.
-  double evalMetric(const double* x, std::size_t place, std::size_t columns) const {
-    double sum = 0;
-    for (std::size_t i = 0; i < columns; ++i)
-      sum += distance_term(x[i] - cloud.point(place)[i], norm);
     return sum;
   }
-  static double accum_dist(double a, double b, std::size_t /*column*/) {
-    return distance_term(a - b, norm);
+
+  hn::Mask<Tag> wanted(std::size_t node, Lanes distance) const {
+    return precedes(distance, hn::Set(Tag{}, tree_.nodes()[node].least_id), count_ - 1);
   }
 
-  const Cloud& cloud;
+  void visit(std::size_t node) {
+    const KdTree::Node& here = tree_.nodes()[node];
+    if (here.second == 0) return scan(here);
+    std::size_t near = node + 1;
+    std::size_t far = here.second;
+    Lanes to_near = distance_to_box(near);
+    Lanes to_far = distance_to_box(far);
+    // The queries that still want either child vote on which comes first.
+    const auto voters = hn::Or(wanted(near, to_near), wanted(far, to_far));
+    if (2 * hn::CountTrue(Tag{}, hn::And(voters, to_far < to_near)) >
+        hn::CountTrue(Tag{}, voters)) {
+      std::swap(near, far);
+      std::swap(to_near, to_far);
+    }
+    if (!hn::AllFalse(Tag{}, wanted(near, to_near))) visit(near);
+    if (!hn::AllFalse(Tag{}, wanted(far, to_far))) visit(far);
+  }
+
+  void scan(const KdTree::Node& leaf) {
+    for (std::size_t place = leaf.begin; place < leaf.end; ++place) {
+      Lanes sum = hn::Zero(Tag{});
+      for (std::size_t j = 0; j < tree_.columns(); ++j)
+        sum += term(at(queries_, j) - hn::Set(Tag{}, tree_.column(j)[place]));
+      insert(sum, hn::Set(Tag{}, tree_.ids()[place]));
+    }
+  }
+
+  /// One step of an insertion sort, in every lane at once.
+  void insert(Lanes distance, Lanes id) {
+    std::size_t rank = count_ - 1;
+    for (auto moves = precedes(distance, id, rank); !hn::AllFalse(Tag{}, moves); --rank) {
+      const Lanes new_distance = hn::IfThenElse(moves, distance, at(distances_, rank));
+      const Lanes new_id = hn::IfThenElse(moves, id, at(ids_, rank));
+      if (rank == 0) return keep(0, new_distance, new_id);
+      moves = precedes(distance, id, rank - 1);
+      keep(rank, hn::IfThenElse(moves, at(distances_, rank - 1), new_distance),
+           hn::IfThenElse(moves, at(ids_, rank - 1), new_id));
+    }
+  }
+
+  const KdTree& tree_;
+  std::size_t count_;
+  Buffer<double> queries_;    ///< A vector for each column.
+  Buffer<double> distances_;  ///< A vector for each rank.
+  Buffer<double> ids_;
 };
 
 template <Norm norm>
-void search_tree(const Matrix& points, const Matrix& queries, std::size_t count,
-                 const NeighbourSink& sink) {
-  const Cloud cloud(points);
-  const Cloud asked(queries);
-  const nanoflann::KDTreeSingleIndexAdaptor<Metric<norm>, Cloud> tree(
-      static_cast<int>(points.columns()), cloud, {16});
-  for_each_block(queries.rows(), 1024, [&](std::size_t begin, std::size_t end) {
-    NearestSet nearest(std::min(count, points.rows()));
-    Collector collector{cloud, nearest};
-    for (std::size_t place = begin; place < end; ++place) {
-      nearest.clear();
-      tree.findNeighbors(collector, asked.point(place), {});
-      sink(asked.id(place), nearest.sorted());
+void search_by(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
+               std::size_t count, const NeighbourSink& sink) {
+  Party<norm> party(tree, count);
+  std::vector<Neighbour> nearest(count);
+  for (std::size_t first = begin; first < end; first += party.lanes()) {
+    party.search(asked, first, end);
+    for (std::size_t place = first; place < std::min(first + party.lanes(), end); ++place) {
+      party.report(place - first, nearest);
+      sink(asked.ids()[place], nearest);
     }
-  });
+  }
+}
+
+void search(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
+            std::size_t count, const NeighbourSink& sink, Norm norm) {
+  (norm == Norm::euclidean ? search_by<Norm::euclidean>
+                           : search_by<Norm::manhattan>)(tree, asked, begin, end, count, sink);
 }
 
 }  // namespace
+}  // namespace askbench::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace askbench {
+
+HWY_EXPORT(search);
 
 void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
                         const NeighbourSink& sink, Norm norm) {
-  (norm == Norm::euclidean ? search_tree<Norm::euclidean>
-                           : search_tree<Norm::manhattan>)(points, queries, count, sink);
+  const KdTree& tree = points.derived().get("", [&] { return KdTree(points, 20); });
+  const KdTree asked(queries, 8);
+  for_each_block(queries.rows(), 1024, [&](std::size_t begin, std::size_t end) {
+    HWY_DYNAMIC_DISPATCH(search)(tree, asked, begin, end, std::min(count, points.rows()), sink,
+                                 norm);
+  });
 }
 
 }  // namespace askbench
+#endif

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <span>
-#include <vector>
 
 #include "sim/math/buffer.hpp"
+#include "sim/math/listed_products.hpp"
 
 namespace askbench {
 
@@ -46,23 +47,33 @@ class RoundedRows {
   /// Every row must be set before it is read.
   RoundedRows(std::size_t rows, std::size_t columns);
 
-  std::size_t size() const { return roundings_.size(); }
+  std::size_t size() const { return values_.span().size() / pitch(); }
+  /// The columns, padded with zeros to a multiple of 32.
+  std::size_t stride() const { return stride_; }
   /// Rounds `x` into a row. Different rows may be set at once.
   void set(std::size_t row, std::span<const double> x);
 
-  const Rounding& rounding(std::size_t row) const { return roundings_[row]; }
+  Rounding rounding(std::size_t row) const {
+    Rounding stored;
+    std::memcpy(static_cast<void*>(&stored), (*this)[row].data() + stride_, sizeof stored);
+    return stored;
+  }
   std::span<const std::int16_t> operator[](std::size_t row) const {
-    return values_.span().subspan(row * stride_, stride_);
+    return values_.span().subspan(row * pitch(), stride_);
   }
 
   /// The whole-number product of each listed row with `other`, a row of equally wide rows.
   void products(std::span<const std::uint32_t> rows, std::span<const std::int16_t> other,
-                std::span<std::int32_t> products) const;
+                std::span<std::int32_t> products) const {
+    listed_products(values_.span(), pitch(), rows, other, products);
+  }
 
  private:
+  /// Each row is followed by a cache line that holds its rounding, and is fetched with it.
+  std::size_t pitch() const { return stride_ + 32; }
+
   std::size_t stride_;
   Buffer<std::int16_t> values_;
-  std::vector<Rounding> roundings_;
 };
 
 }  // namespace askbench

@@ -5,12 +5,14 @@
 #include "sim/math/kernels.hpp"
 #include "sim/math/linear_scores.hpp"
 #include "sim/math/mean_bounds.hpp"
+#include "sim/math/nearest_set.hpp"
 #include "sim/math/width_bounds.hpp"
 
 namespace askbench {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr std::size_t most_favourites = 32;
 
 /// Branch and bound. Last round's runners-up are scored first, which sets a bar. The rows whose
 /// stale bounds still reach it are then refined, the most promising first, from a 16-bit mean to an
@@ -37,9 +39,17 @@ class ScreenedScores final : public LinearScores {
     means_.tighten(favourites_);
     Leader leader;
     challenge(favourites_, bonus, leader);
-    means_.contenders(widths_.widths(), bonus, -float_above(-leader.score), closed, contenders_);
-    challenge(contenders_, bonus, leader);
-    choose_favourites(bonus);
+    const auto bar = [&] { return -float_above(-leader.score); };
+    // So many contenders are a sign that the estimate has left the favourites behind.
+    if (means_.list(widths_.widths(), bonus, bar(), closed) > 32 * most_favourites) {
+      favourites_ = means_.most_promising(most_favourites);
+      means_.tighten(favourites_);
+      challenge(favourites_, bonus, leader);
+    }
+    const auto contenders = means_.read_listed(bar());
+    if (bonus.any()) widths_.advance(contenders);
+    challenge(contenders, bonus, leader);
+    choose_favourites(contenders, bonus);
     return leader.item;
   }
 
@@ -66,13 +76,35 @@ class ScreenedScores final : public LinearScores {
     return {std::isnan(bound) ? infinity : bound, mean, item};
   }
 
-  /// Replaces the leader by the best of these items, if that is better.
-  void challenge(std::span<const std::uint32_t> items, Bonus bonus, Leader& leader) {
+  /// Those of the items that could beat the leader.
+  void list(std::span<const std::uint32_t> items, Bonus bonus, const Leader& leader) {
     heap_.clear();
     for (const std::uint32_t item : items) {
       const Candidate next = candidate(item, means_.tight(item), bonus);
       if (next.bound >= leader.score && item != leader.item) heap_.push_back(next);
     }
+  }
+
+  /// Replaces the leader by the best of these items, if that is better. Widths are brought up to
+  /// date in ever larger batches, the most promising first, as each batch may raise the bar.
+  void challenge(std::span<const std::uint32_t> items, Bonus bonus, Leader& leader) {
+    list(items, bonus, leader);
+    waiting_ = heap_;
+    for (std::size_t size = 32; !waiting_.empty(); size *= 8) {
+      const auto best =
+          waiting_.end() - static_cast<std::ptrdiff_t>(std::min(size, waiting_.size()));
+      std::ranges::nth_element(waiting_, best, {}, &Candidate::bound);
+      batch_.clear();
+      std::ranges::transform(best, waiting_.end(), std::back_inserter(batch_), &Candidate::item);
+      waiting_.erase(best, waiting_.end());
+      if (bonus.any()) widths_.catch_up(batch_);
+      list(batch_, bonus, leader);
+      settle(bonus, leader);
+      std::erase_if(waiting_, [&](const Candidate& each) { return each.bound < leader.score; });
+    }
+  }
+
+  void settle(Bonus bonus, Leader& leader) {
     std::ranges::make_heap(heap_, {}, &Candidate::bound);
     while (!heap_.empty() && heap_.front().bound >= leader.score) {
       std::ranges::pop_heap(heap_, {}, &Candidate::bound);
@@ -87,11 +119,6 @@ class ScreenedScores final : public LinearScores {
   /// Takes the cheapest step that tightens a bound. Returns whether the score is now known.
   bool refine(Candidate& next, Bonus bonus, Leader& leader) {
     const std::uint32_t item = next.item;
-    if (bonus.any() && !widths_.current(item)) {
-      widths_.catch_up(item);
-      next = candidate(item, next.mean, bonus);
-      return false;
-    }
     pool_.read(item, row_);
     if (!next.exact) {
       next = candidate(item, dot(row_, ridge_.estimate()), bonus);
@@ -111,20 +138,17 @@ class ScreenedScores final : public LinearScores {
     return true;
   }
 
-  void choose_favourites(Bonus bonus) {
-    constexpr std::size_t most = 32;
-    heap_.clear();
+  void choose_favourites(std::span<const std::uint32_t> contenders, Bonus bonus) {
+    best_.clear();
     const auto consider = [&](std::uint32_t item) {
-      heap_.push_back(candidate(item, means_.tight(item), bonus));
+      best_.offer({-candidate(item, means_.tight(item), bonus).bound, item});
     };
     for (const std::uint32_t item : favourites_) {
-      if (!std::ranges::binary_search(contenders_, item)) consider(item);
+      if (!std::ranges::binary_search(contenders, item)) consider(item);
     }
-    std::ranges::for_each(contenders_, consider);
-    favourites_.resize(std::min(most, heap_.size()));
-    const auto end = heap_.begin() + std::ssize(favourites_);
-    std::ranges::partial_sort(heap_, end, std::greater{}, &Candidate::bound);
-    std::ranges::transform(heap_.begin(), end, favourites_.begin(), &Candidate::item);
+    std::ranges::for_each(contenders, consider);
+    favourites_.clear();
+    std::ranges::transform(best_.sorted(), std::back_inserter(favourites_), &Neighbour::id);
   }
 
   const Matrix& pool_;
@@ -133,7 +157,9 @@ class ScreenedScores final : public LinearScores {
   WidthBounds widths_;
   std::vector<double> row_;
   std::vector<std::uint32_t> favourites_;
-  std::vector<std::uint32_t> contenders_;
+  NearestSet best_{most_favourites};
+  std::vector<std::uint32_t> batch_;
+  std::vector<Candidate> waiting_;
   std::vector<Candidate> heap_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "sim/item.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/parallel.hpp"
 #include "sim/random.hpp"
@@ -33,36 +33,76 @@ void orthonormalise(std::span<double> rows, std::size_t columns, Random& random)
   }
 }
 
+/// Every row, in panels.
+std::vector<Panel> panels_of(std::span<const double> values, std::size_t columns) {
+  std::vector<Panel> panels;
+  RoundedRows rounded(1, columns);
+  for (std::size_t row = 0; row < values.size() / columns; ++row) {
+    if (row % Panel::size == 0) panels.emplace_back(rounded.stride());
+    rounded.set(0, values.subspan(row * columns, columns));
+    panels.back().set(row % Panel::size, rounded, 0);
+  }
+  return panels;
+}
+
+/// Calls `take(i, j, product)` with nearly the product of each listed row with each panel row.
+void multiply(const RoundedRows& rows, std::span<const std::uint32_t> listed,
+              std::span<const Panel> panels, const auto& take) {
+  std::vector<Panel::Products> products;
+  for (std::size_t panel = 0; panel < panels.size(); ++panel) {
+    panels[panel].products(rows, listed, products);
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      const double unit = rows.rounding(listed[i]).unit;
+      for (std::size_t lane = 0; lane < Panel::size; ++lane)
+        take(i, panel * Panel::size + lane,
+             unit * panels[panel].rounding(lane).unit * products[i][lane]);
+    }
+  }
+}
+
+/// Writes the product of every row with each of `factors`, a factor at a time.
+void multiply(const RoundedRows& rows, std::span<const double> factors, std::size_t columns,
+              std::span<double> products) {
+  for_each_block(factors.size() / columns, Panel::size, [&](std::size_t begin, std::size_t end) {
+    multiply(rows, first_items(rows.size()),
+             panels_of(factors.subspan(begin * columns, (end - begin) * columns), columns),
+             [&](std::size_t i, std::size_t j, double product) {
+               products[(begin + j) * rows.size() + i] = product;
+             });
+  });
+}
+
 /// Subspace iteration on a sample of the rows, starting from some of them.
-std::vector<double> leading_directions(const Matrix& matrix) {
+Buffer<double> leading_directions(const Matrix& matrix) {
   constexpr int iterations = 3;
-  constexpr std::size_t block = 16;
   const std::size_t columns = matrix.columns();
   const std::size_t size = basis_size(matrix);
-  const std::size_t samples = std::min(16 * size, matrix.rows() / 4);
-  Random random(0, 0, "basis");
-  std::vector<double> sample(samples * columns);
-  const auto sampled = [&](std::size_t i) {
-    return std::span(sample).subspan(i * columns, columns);
-  };
-  for (std::size_t i = 0; i < samples; ++i) matrix.read(random.below(matrix.rows()), sampled(i));
-  if (const double largest = largest_magnitude(sample); largest > 0) divide(sample, largest);
+  Buffer<double> directions(size * columns);
+  if (size == 0) return directions;
 
-  std::vector<double> directions(size * columns);
-  std::copy_n(sample.begin(), directions.size(), directions.begin());
-  orthonormalise(directions, columns, random);
+  const std::size_t samples = std::min(24 * size, matrix.rows() / 4);
+  Random random(0, 0, "basis");
+  Buffer<double> sample(samples * columns);
+  const auto sampled = [&](std::size_t i) { return sample.span().subspan(i * columns, columns); };
+  for (std::size_t i = 0; i < samples; ++i) matrix.read(random.below(matrix.rows()), sampled(i));
+  if (const double largest = largest_magnitude(sample.span()); largest > 0)
+    divide(sample.span(), largest);
+  RoundedRows by_row(samples, columns);
+  for (std::size_t i = 0; i < samples; ++i) by_row.set(i, sampled(i));
+  RoundedRows by_column(columns, samples);
+  std::vector<double> column(samples);
+  for (std::size_t j = 0; j < columns; ++j) {
+    for (std::size_t i = 0; i < samples; ++i) column[i] = sampled(i)[j];
+    by_column.set(j, column);
+  }
+
+  std::ranges::copy(sample.span().first(size * columns), directions.span().begin());
+  orthonormalise(directions.span(), columns, random);
+  std::vector<double> loads(size * samples);
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    std::vector<double> next(directions.size());
-    for_each_block(size, block, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = 0; i < samples; ++i) {
-        for (std::size_t j = begin; j < end; ++j) {
-          add_scaled(dot(std::span(directions).subspan(j * columns, columns), sampled(i)),
-                     sampled(i), std::span(next).subspan(j * columns, columns));
-        }
-      }
-    });
-    directions = std::move(next);
-    orthonormalise(directions, columns, random);
+    multiply(by_row, directions.span(), columns, loads);
+    multiply(by_column, loads, samples, directions.span());
+    orthonormalise(directions.span(), columns, random);
   }
   return directions;
 }
@@ -71,27 +111,21 @@ std::vector<double> leading_directions(const Matrix& matrix) {
 
 Basis::Basis(const Matrix& matrix)
     : directions_(leading_directions(matrix)),
-      rounded_(basis_size(matrix), matrix.columns()),
-      all_(size()) {
-  std::iota(all_.begin(), all_.end(), 0);
-  for (const std::uint32_t j : all_) {
-    rounded_.set(j, std::span(directions_).subspan(j * matrix.columns(), matrix.columns()));
-    error_ = std::hypot(error_, rounded_.rounding(j).error);
-  }
+      panels_(panels_of(directions_.span(), matrix.columns())) {
+  for (const Panel& panel : panels_) error_ = std::hypot(error_, panel.together().error);
 }
 
 void Basis::project(std::span<const double> x, std::span<double> head) const {
-  for (const std::uint32_t j : all_) {
-    head[j] = dot(std::span(directions_).subspan(j * x.size(), x.size()), x);
-  }
+  for (std::size_t j = 0; j < size(); ++j)
+    head[j] = dot(directions_.span().subspan(j * x.size(), x.size()), x);
 }
 
-double Basis::project(const RoundedRows& rows, std::size_t row, std::span<double> head) const {
-  std::vector<std::int32_t> products(size());
-  rounded_.products(all_, rows[row], products);
-  const Rounding& x = rows.rounding(row);
-  for (const std::uint32_t j : all_) head[j] = x.unit * rounded_.rounding(j).unit * products[j];
-  return x.error + x.length * error_;
+std::vector<double> Basis::project(const RoundedRows& rows,
+                                   std::span<const std::uint32_t> listed) const {
+  std::vector<double> heads(listed.size() * size());
+  multiply(rows, listed, panels_,
+           [&](std::size_t i, std::size_t j, double product) { heads[i * size() + j] = product; });
+  return heads;
 }
 
 Sketch::Sketch(const Matrix& matrix, const Basis& basis)
@@ -99,13 +133,18 @@ Sketch::Sketch(const Matrix& matrix, const Basis& basis)
       heads(matrix.rows(), basis.size()),
       head_errors(matrix.rows()),
       tail_lengths(matrix.rows()) {
-  for_each_block(matrix.rows(), 512, [&](std::size_t begin, std::size_t end) {
-    std::vector<double> x(matrix.columns());
-    std::vector<double> head(basis.size());
+  const std::vector<std::uint32_t> all = first_items(matrix.rows());
+  for_each_block(matrix.rows(), 128, [&](std::size_t begin, std::size_t end) {
+    Buffer<double> x(matrix.columns());
     for (std::size_t row = begin; row < end; ++row) {
-      matrix.read(row, x);
-      whole.set(row, x);
-      const double error = basis.project(whole, row, head);
+      matrix.read(row, x.span());
+      whole.set(row, x.span());
+    }
+    const std::vector<double> block =
+        basis.project(whole, std::span(all).subspan(begin, end - begin));
+    for (std::size_t row = begin; row < end; ++row) {
+      const auto head = std::span(block).subspan((row - begin) * basis.size(), basis.size());
+      const double error = basis.error(whole.rounding(row));
       heads.set(row, head);
       head_errors[row] = error + heads.rounding(row).error;
       const double size = whole.rounding(row).length;

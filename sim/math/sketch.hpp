@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/math/matrix.hpp"
-#include "sim/math/rounded_rows.hpp"
+#include "sim/math/panel.hpp"
 
 namespace askbench {
 
@@ -14,16 +14,17 @@ class Basis {
  public:
   explicit Basis(const Matrix& matrix);
 
-  std::size_t size() const { return rounded_.size(); }
+  std::size_t size() const { return panels_.size() * Panel::size; }
   /// Writes P x, in double precision.
   void project(std::span<const double> x, std::span<double> head) const;
-  /// Writes nearly P x for a rounded row, and returns a bound on the length of the difference.
-  double project(const RoundedRows& rows, std::size_t row, std::span<double> head) const;
+  /// Nearly P x for each listed rounded row, one after another.
+  std::vector<double> project(const RoundedRows& rows, std::span<const std::uint32_t> listed) const;
+  /// A bound on the length of the difference.
+  double error(const Rounding& x) const { return x.error + x.length * error_; }
 
  private:
-  std::vector<double> directions_;
-  RoundedRows rounded_;
-  std::vector<std::uint32_t> all_;
+  Buffer<double> directions_;
+  std::vector<Panel> panels_;
   double error_ = 0;  ///< The Frobenius norm of the directions' rounding errors.
 };
 
@@ -34,7 +35,8 @@ struct Sketch {
 
   RoundedRows whole;
   RoundedRows heads;
-  std::vector<double> head_errors;   ///< At least the distance from a rounded head to P x.
+  /// At least the distance from a rounded head to P x, and from a rounded row to x.
+  std::vector<double> head_errors;
   std::vector<double> tail_lengths;  ///< At least the length of the part of x outside the basis.
 };
 

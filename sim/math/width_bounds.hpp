@@ -1,17 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <vector>
 
-#include "sim/math/rounded_rows.hpp"
+#include "sim/math/panel.hpp"
 
 namespace askbench {
 
 /// Upper bounds on the width sqrt(x' V^-1 x) of every row x of a dense pool, as V grows.
 ///
 /// Each observation takes <x, u>^2 off a squared width, for one vector u. Leaving any of these out
-/// gives an upper bound, so a row takes them off only when it might be chosen.
+/// gives an upper bound, so a row takes them off only when it matters, a panel at a time.
 class WidthBounds {
  public:
   /// V starts as `ridge` times the identity. The rows must outlive this.
@@ -21,9 +22,11 @@ class WidthBounds {
   void shrink(std::span<const double> u);
 
   std::span<const float> widths() const { return widths_; }
-  bool current(std::uint32_t item) const { return states_[item].taken == shrinks_; }
-  /// Takes some more observations off a row's bound.
-  void catch_up(std::uint32_t item);
+  /// Takes every observation off these rows' bounds.
+  void catch_up(std::span<const std::uint32_t> items);
+  /// Takes one more panel off the bounds of those rows that are still among the first few. These
+  /// lower a width most, which spares the row many later readings.
+  void advance(std::span<const std::uint32_t> items);
   /// Makes a row's bound tight.
   void reset(std::uint32_t item, double squared_width);
 
@@ -33,12 +36,20 @@ class WidthBounds {
     std::size_t taken = 0;  ///< How many of the observations the bound has dealt with.
   };
 
+  std::size_t next_panel(std::uint32_t item) const;
+  void take(std::size_t panel, std::span<const std::uint32_t> items);
+
   const RoundedRows& rows_;
   double ridge_;
-  RoundedRows recent_;  ///< The last vectors u, in a ring.
+  RoundedRows latest_;
+  std::size_t most_panels_;
+  std::deque<Panel> panels_;  ///< The last vectors u.
+  std::size_t dropped_ = 0;   ///< The panels before those.
   std::size_t shrinks_ = 0;
   std::vector<State> states_;
   std::vector<float> widths_;
+  std::vector<std::uint32_t> listed_;
+  std::vector<Panel::Products> products_;
 };
 
 }  // namespace askbench

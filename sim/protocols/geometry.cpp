@@ -76,16 +76,17 @@ const Points& Geometry::embedded(const Points& points) const {
 const Geometry::Neighbourhoods& Geometry::neighbourhoods(std::size_t k_prime) const {
   return cache_.get(fmt::to_string(k_prime), [&] {
     const Points all = stack(source_, target_);
-    Neighbourhoods found{.width = std::min(k_prime, all->rows()) - 1, .ids = {}};
-    found.ids.resize(target_->rows() * found.width);
+    const std::size_t width = std::min(k_prime, all->rows()) - 1;
+    Neighbourhoods found{width, Buffer<std::uint32_t>(target_->rows() * width)};
     nearest_neighbours(
         *all, *target_, k_prime,
         [&](std::size_t x, std::span<const Neighbour> nearest) {
           // Copies of x with lower ids can crowd it out; the last of them then makes way.
-          std::size_t filled = 0;
-          for (const Neighbour& each : nearest) {
-            if (each.id != sources() + x && filled < found.width)
-              found.ids[x * found.width + filled++] = each.id;
+          const std::size_t self = sources() + x;
+          const auto others = found.ids.span().subspan(x * width, width);
+          for (std::size_t from = 0, to = 0; to < others.size(); ++from) {
+            others[to] = nearest[from].id;
+            to += nearest[from].id == self ? 0 : 1;
           }
         },
         norm_);

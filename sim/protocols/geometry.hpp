@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/math/buffer.hpp"
 #include "sim/math/neighbour_lists.hpp"
 #include "sim/protocols/adaptation.hpp"
 
@@ -18,10 +19,10 @@ class Geometry {
   /// For each target point x, the others in N(x): its k' - 1 nearest among the source and target.
   struct Neighbourhoods {
     std::size_t width = 0;
-    std::vector<std::uint32_t> ids;
+    Buffer<std::uint32_t> ids;
 
     std::span<const std::uint32_t> operator[](std::size_t x) const {
-      return std::span(ids).subspan(x * width, width);
+      return ids.span().subspan(x * width, width);
     }
   };
 

@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "sim/math/shuffle.hpp"
 #include "tests/support/harness.hpp"
 
 namespace askbench::test {
@@ -33,6 +34,27 @@ TEST(Random, SamplesEveryOrderedPairEquallyOften) {
   }
   EXPECT_EQ(counts.size(), 12);
   for (const auto& [pair, count] : counts) EXPECT_NEAR(count, 1000, 4 * 30.3);  // Four deviations.
+}
+
+TEST(Random, AQuickShuffleMakesEveryOrderEquallyLikely) {
+  Random random(1, 0, "shuffle");
+  std::map<std::vector<Item>, double> counts;
+  for (int draw = 0; draw < 72'000; ++draw) {
+    std::vector<Item> items = first_items(6);
+    shuffle_quickly(items, random);
+    ++counts[items];
+  }
+  ASSERT_EQ(counts.size(), 720);
+  double chi_square = 0;
+  for (const auto& [order, count] : counts) chi_square += (count - 100) * (count - 100) / 100;
+  EXPECT_NEAR(chi_square, 719, 4 * std::sqrt(2 * 719));
+
+  std::vector<Item> many = first_items(40'000);
+  shuffle_quickly(many, random);
+  EXPECT_LT(std::ranges::count_if(many, [&](const Item& item) { return &item == &many[item]; }),
+            10);
+  std::ranges::sort(many);
+  EXPECT_EQ(many, first_items(40'000));
 }
 
 }  // namespace

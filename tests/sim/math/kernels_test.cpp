@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "sim/item.hpp"
 #include "sim/math/sketch.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
@@ -22,6 +23,16 @@ void check_kernels(std::size_t size, Random& random) {
   EXPECT_EQ(dot(a, b), plain_dot(a, b));
   EXPECT_EQ(squared_distance(a, b), plain_dot(a, a) - 2 * plain_dot(a, b) + plain_dot(b, b));
   EXPECT_EQ(largest_magnitude(a), std::max(std::ranges::max(a), -std::ranges::min(a)));
+  EXPECT_EQ(extent(a).low, std::ranges::min(a));
+  EXPECT_EQ(extent(a).high, std::ranges::max(a));
+  EXPECT_EQ(count_below(a, 1), std::ranges::count_if(a, [](double value) { return value < 1; }));
+  std::vector<double> sums = a;
+  std::vector<std::uint32_t> places(size);
+  places.resize(add_and_list_positive(sums, b, 1, places));
+  for (std::uint32_t i = 0; i < size; ++i) {
+    EXPECT_EQ(sums[i], a[i] + b[i] - 1);
+    EXPECT_EQ(std::ranges::binary_search(places, i), sums[i] > 0);
+  }
   std::vector<double> x = a;
   std::vector<double> y = b;
   rotate(2, 3, x, y);
@@ -87,6 +98,47 @@ TEST(RoundedRows, ProductsLieWithinTheirTightErrorBound) {
       SCOPED_TRACE(kind);
       for (const std::size_t columns : {1, 31, 32, 300})
         check_products(*make_pool(kind, 9, columns, random));
+    }
+  });
+}
+
+TEST(Panel, GivesTheProductsOfItsRows) {
+  for_each_vector_target([] {
+    Random random(2, 0, "panel");
+    for (const std::size_t columns : {1, 33, 130}) {
+      const auto pool = make_pool("uneven", 21, columns, random);
+      RoundedRows rows(pool->rows(), columns);
+      const std::vector<Item> all = first_items(pool->rows());
+      for (const Item row : all) rows.set(row, pool->row(row));
+      std::vector<Panel::Products> products;
+      Panel(rows, std::span(all).first(13)).products(rows, all, products);
+      for (const Item row : all) {
+        for (std::size_t lane = 0; lane < Panel::size; ++lane) {
+          ASSERT_EQ(products[row][lane],
+                    lane < 13 ? std::inner_product(rows[row].begin(), rows[row].end(),
+                                                   rows[lane].begin(), 0)
+                              : 0);
+        }
+      }
+    }
+  });
+}
+
+TEST(ListedProducts, OfBytesAreThePlainOnes) {
+  for_each_vector_target([] {
+    Random random(2, 0, "bytes");
+    for (const std::size_t columns : {32, 96, 128}) {
+      Buffer<std::int8_t> rows(3 * columns);
+      Buffer<std::int16_t> other(columns);
+      for (auto& value : rows.span()) value = static_cast<std::int8_t>(random());
+      for (auto& value : other.span()) value = static_cast<std::int16_t>(random());
+      const std::vector<Item> listed{2, 0, 2};
+      std::vector<std::int32_t> products(3);
+      listed_products(rows.span(), columns, listed, other.span(), products);
+      for (std::size_t i = 0; i < listed.size(); ++i) {
+        EXPECT_EQ(products[i], std::inner_product(other.span().begin(), other.span().end(),
+                                                  &rows.span()[listed[i] * columns], 0));
+      }
     }
   });
 }

@@ -109,6 +109,11 @@ TEST_P(EachKindOfPool, ScreeningNeverRulesOutTheWinner) {
   check_screening(*make_pool(GetParam(), 300, 6, random), ridge_for(GetParam()), {700, 2, true});
 }
 
+TEST(LinearScores, ScreeningFindsNewFavouritesInALargePool) {
+  Random random(7, 0, "large");
+  check_screening(*make_pool("low-rank", 2500, 130, random), 0.05, {70, 1, false});
+}
+
 TEST_P(EachKindOfPool, TheLargestProductIsThePlainOne) {
   Random random(19, 0, GetParam());
   const auto pool = make_pool(GetParam(), 1200, 90, random);

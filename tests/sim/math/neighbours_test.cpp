@@ -33,14 +33,35 @@ TEST_P(EachMethod, AgreesWithSortingEveryDistance) {
   for (const std::string& kind : pool_kinds()) {
     for (const std::size_t columns : {1, 2, 5, 130}) {
       SCOPED_TRACE(kind + " " + std::to_string(columns));
-      const auto points = make_pool(kind, 520, columns, random);
+      const auto points = make_pool(kind, 900, columns, random);
       const auto queries =
-          stack(make_pool(kind, 40, columns, random), select_rows(points, {3, 200}));
-      const auto found = find(*points, *queries, 21);
-      for (std::size_t query = 0; query < queries->rows(); ++query) {
-        const auto plain = plain_neighbours(*points, queries->row(query));
-        ASSERT_EQ(ids(found[query]), ids(std::span(plain).first(21)));
-      }
+          stack(make_pool(kind, 35, columns, random), select_rows(points, {3, 200}));
+      std::vector<std::vector<Neighbour>> plain(queries->rows());
+      for (std::size_t query = 0; query < queries->rows(); ++query)
+        plain[query] = plain_neighbours(*points, queries->row(query));
+      for_each_vector_target([&] {
+        const auto found = find(*points, *queries, 21);
+        for (std::size_t query = 0; query < queries->rows(); ++query)
+          ASSERT_EQ(ids(found[query]), ids(std::span(plain[query]).first(21)));
+      });
+    }
+  }
+}
+
+TEST_P(EachMethod, AgreesAmongClustersOfVeryDifferentSizes) {
+  Random random(8, 0, "clusters");
+  for (const std::size_t columns : {3, 130}) {
+    std::vector<double> values;
+    for (int row = 0; row < 1200; ++row) {
+      for (std::size_t j = 0; j < columns; ++j)
+        values.push_back(std::pow(30, row % 5) * (j % 3 == 0 ? 20 : 0) +
+                         std::pow(4, row % 5) * random.normal());
+    }
+    const auto points = std::make_shared<DenseMatrix>(columns, values);
+    const auto found = find(*points, *row_range(points, 0, 150), 4);
+    for (std::size_t query = 0; query < found.size(); ++query) {
+      const auto plain = plain_neighbours(*points, points->row(query));
+      ASSERT_EQ(ids(found[query]), ids(std::span(plain).first(4)));
     }
   }
 }

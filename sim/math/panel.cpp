@@ -1,0 +1,139 @@
+#include "sim/math/panel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/math/panel.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace askbench::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+void panel_products(const std::int16_t* panel, const RoundedRows& rows,
+                    std::span<const std::uint32_t> listed, Panel::Products* results) {
+#if HWY_TARGET == HWY_SCALAR  // Its vectors cannot hold a pair.
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    results[i] = {};
+    for (std::size_t j = 0; j < rows.stride() * Panel::size; ++j)
+      results[i][j / 2 % Panel::size] +=
+          panel[j] * rows[listed[i]][j / Panel::size / 2 * 2 + j % 2];
+  }
+#else
+  constexpr std::size_t group = 8;
+  constexpr std::size_t line = 32;
+  const hn::CappedTag<std::int32_t, Panel::size> words;
+  const hn::Repartition<std::int16_t, decltype(words)> halves;
+  const auto row = [&](std::size_t i) {
+    return rows[listed[std::min(i, listed.size() - 1)]].data();
+  };
+  for (std::size_t first = 0; first < listed.size(); first += group) {
+    std::array<const std::int16_t*, 2 * group> starts{};  // Of this group, and of the next.
+    for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = row(first + i);
+    for (std::size_t i = 0; i < group; ++i) hwy::Prefetch(starts[group + i] + rows.stride());
+    for (std::size_t lane = 0; lane < Panel::size; lane += hn::Lanes(words)) {
+      std::array<hn::Vec<decltype(words)>, group> even;
+      even.fill(hn::Zero(words));
+      auto odd = even;
+      for (std::size_t begin = 0; begin < rows.stride(); begin += line) {
+        for (std::size_t i = 0; i < group; ++i) hwy::Prefetch(starts[group + i] + begin);
+        for (std::size_t j = begin; j < begin + line; j += 2) {
+          const auto factors = hn::Load(halves, panel + j * Panel::size + 2 * lane);
+          HWY_UNROLL(8)
+          for (std::size_t i = 0; i < group; ++i) {
+            std::int32_t pair = 0;
+            std::memcpy(&pair, starts[i] + j, sizeof pair);
+            even[i] = hn::ReorderWidenMulAccumulate(
+                words, hn::BitCast(halves, hn::Set(words, pair)), factors, even[i], odd[i]);
+          }
+        }
+      }
+      HWY_UNROLL(8)
+      for (std::size_t i = 0; i < group; ++i)
+        hn::StoreU(hn::RearrangeToOddPlusEven(even[i], odd[i]), words, &results[first + i][lane]);
+    }
+  }
+#endif
+}
+
+std::size_t keep_near(const Panel& panel, const RoundedRows& rows, double slack,
+                      const Panel::Reach& reach, std::span<std::uint32_t> listed,
+                      Panel::Finds& finds) {
+  const hn::CappedTag<double, 8> reals;
+  const hn::Rebind<std::int32_t, decltype(reals)> words;
+  Panel::Reach units;
+  Panel::Reach squares;
+  for (std::size_t lane = 0; lane < Panel::size; ++lane) {
+    const Rounding& own = panel.rounding(lane);
+    units[lane] = own.unit;
+    squares[lane] = own.unit * own.unit * own.square;
+  }
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    const std::uint32_t row = listed[i];
+    const Rounding& x = rows.rounding(row);
+    std::uint32_t lanes = 0;
+    for (std::size_t lane = 0; lane < Panel::size; lane += hn::Lanes(reals)) {
+      const auto product = hn::PromoteTo(reals, hn::LoadU(words, &finds.products[i][lane]));
+      const auto square =
+          hn::MulAdd(product * hn::LoadU(reals, &units[lane]), hn::Set(reals, -2 * x.unit),
+                     hn::LoadU(reals, &squares[lane]) + hn::Set(reals, x.unit * x.unit * x.square));
+      const auto most = hn::LoadU(reals, &reach[lane]) + hn::Set(reals, slack);
+      std::array<std::uint8_t, 8> bits;
+      hn::StoreMaskBits(reals, square <= most * hn::Abs(most), bits.data());
+      lanes |= std::uint32_t{bits[0]} << lane;
+    }
+    listed[kept] = row;
+    finds.lanes[kept] = lanes;
+    finds.products[kept] = finds.products[i];
+    kept += lanes != 0 ? 1 : 0;
+  }
+  return kept;
+}
+
+}  // namespace
+}  // namespace askbench::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace askbench {
+
+HWY_EXPORT(panel_products);
+HWY_EXPORT(keep_near);
+
+Panel::Panel(std::size_t stride) : values_(size * stride) { std::ranges::fill(values_.span(), 0); }
+
+Panel::Panel(const RoundedRows& rows, std::span<const std::uint32_t> listed)
+    : Panel(rows.stride()) {
+  for (std::size_t lane = 0; lane < listed.size(); ++lane) set(lane, rows, listed[lane]);
+}
+
+void Panel::set(std::size_t lane, const RoundedRows& rows, std::size_t row) {
+  roundings_[lane] = rows.rounding(row);
+  together_.length = std::hypot(together_.length, roundings_[lane].length);
+  together_.error = std::hypot(together_.error, roundings_[lane].error);
+  for (std::size_t j = 0; j < rows.stride(); j += 2)
+    std::copy_n(&rows[row][j], 2, &values_.span()[j * size + 2 * lane]);
+}
+
+void Panel::products(const RoundedRows& rows, std::span<const std::uint32_t> listed,
+                     std::vector<Products>& products) const {
+  // Rows are taken eight at a time.
+  if (products.size() < listed.size() + 8) products.resize(listed.size() + 8);
+  HWY_DYNAMIC_DISPATCH(panel_products)(values_.span().data(), rows, listed, products.data());
+}
+
+void Panel::keep_near(const RoundedRows& rows, double slack, const Reach& reach,
+                      std::vector<std::uint32_t>& listed, Finds& finds) const {
+  products(rows, listed, finds.products);
+  finds.lanes.resize(finds.products.size());
+  listed.resize(HWY_DYNAMIC_DISPATCH(keep_near)(*this, rows, slack, reach, listed, finds));
+}
+
+}  // namespace askbench
+#endif
