@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/math/shuffle.hpp"
 #include "sim/protocols/cover.hpp"
 
 namespace askbench {
@@ -48,7 +49,7 @@ class Draft {
 
   /// The ordering, with the unplaced items shuffled.
   Cover::Action finish(Random& random) && {
-    random.shuffle(std::span(order_).subspan(position_));
+    shuffle_quickly(std::span(order_).subspan(position_), random);
     return std::move(order_);
   }
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/math/kernels.hpp"
+
 namespace askbench {
 namespace {
 
@@ -40,7 +42,10 @@ void Experts::update(std::span<const double> gains) {
   double excess = 0;
   for (std::size_t i = 0; i < live_.size(); ++i) excess += weights_[i] * (gains[live_[i]] - base);
   const double expected = base + excess / cumulative_.back();
-  for (std::size_t v = 0; v < regrets_.size(); ++v) regrets_[v] += gains[v] - expected;
+  thread_local std::vector<std::uint32_t> leaders;
+  leaders.resize(regrets_.size());
+  const std::size_t count = add_and_list_positive(regrets_, gains, expected, leaders);
+  live_.assign(leaders.begin(), leaders.begin() + static_cast<std::ptrdiff_t>(count));
   for (std::size_t v = 0; v < variations_.size(); ++v)
     variations_[v] += (gains[v] - expected) * (gains[v] - expected);
   weigh();
@@ -78,21 +83,16 @@ void Experts::weigh_exponentially() {
   }
 }
 
-/// Weighs only the experts with positive regret, or all alike if there is none.
+/// Weighs only the experts with positive regret, which are the live ones, or all alike if there is
+/// none.
 void Experts::weigh_leaders() {
-  live_.resize(regrets_.size());
-  std::size_t leaders = 0;
-  for (std::uint32_t v = 0; v < regrets_.size(); ++v) {
-    live_[leaders] = v;
-    leaders += regrets_[v] > 0 ? 1 : 0;
-  }
-  if (leaders == 0) {
+  if (live_.empty()) {
+    live_.resize(regrets_.size());
     std::iota(live_.begin(), live_.end(), 0);
     weights_.assign(live_.size(), 1);
     return;
   }
-  live_.resize(leaders);
-  weights_.resize(leaders);
+  weights_.resize(live_.size());
   std::ranges::transform(live_, weights_.begin(), [&](std::uint32_t v) {
     return variations_.empty() ? regrets_[v] : regrets_[v] / variations_[v];
   });
@@ -130,8 +130,11 @@ void Experts::solve_scale() {
 std::uint32_t Experts::draw(Random& random) const {
   // Above 0 and at most the total, so that the expert found has weight.
   const double point = (1 - random.uniform()) * cumulative_.back();
-  return live_[static_cast<std::size_t>(std::ranges::lower_bound(cumulative_, point) -
-                                        cumulative_.begin())];
+  // A binary search without branches, which a random point would make the CPU guess wrong.
+  std::size_t first = 0;
+  for (std::size_t size = cumulative_.size(); size > 1; size -= size / 2)
+    first += (size / 2) * static_cast<std::size_t>(cumulative_[first + size / 2 - 1] < point);
+  return live_[first];
 }
 
 double Experts::probability(std::uint32_t expert) const {

@@ -37,7 +37,7 @@ class Experts {
   /// Takes in each expert's gain, which is 1 - its loss.
   void update(std::span<const double> gains);
   /// Takes in estimated gains, where only one play's gain is seen: this for some, and 0 for the
-  /// rest.
+  /// rest. The rule must be `hedge`.
   void credit(std::span<const std::uint32_t> experts, double gain);
   std::uint32_t draw(Random& random) const;
   double probability(std::uint32_t expert) const;

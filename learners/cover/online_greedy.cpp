@@ -72,21 +72,19 @@ class OnlineGreedy final : public Cover::Learner {
                       const Cover::Feedback& feedback) {
     if (std::ranges::all_of(coverages, [](const auto& each) { return each->deficit() == 0; }))
       return false;
-    mean_gains_.assign(setup_.items(), 0);
-    gains_.resize(setup_.items());
+    const double share = 1 / static_cast<double>(coverages.size());
+    if (share < 1) std::ranges::fill(gains_, 0);
     for (std::size_t i = 0; i < coverages.size(); ++i) {
       if (coverages[i]->deficit() == 0) continue;
-      rule_gains(rule_, *feedback.objectives[i], *coverages[i], gains_);
-      add_scaled(1 / static_cast<double>(coverages.size()), gains_, mean_gains_);
+      rule_gains(rule_, *feedback.objectives[i], *coverages[i], share < 1 ? scratch_ : gains_);
+      if (share < 1) add_scaled(share, scratch_, gains_);
       evaluations_ += static_cast<double>(draft.unplaced());
     }
-    gains_.resize(experts_);
-    for (std::uint32_t expert = 0; expert < experts_; ++expert) {
-      const Item item = draft.suggestion(expert);
-      gains_[expert] = mean_gains_[item] * worth_[item];
-    }
+    if (!equal_costs_) std::ranges::transform(gains_, worth_, gains_.begin(), std::multiplies{});
+    for (std::uint32_t expert = 0; expert < advised_gains_.size(); ++expert)
+      advised_gains_[expert] = gains_[draft.suggestion(expert)];
     if (draft.position() == positions_.size()) positions_.push_back(novice_);
-    positions_[draft.position()].update(gains_);
+    positions_[draft.position()].update(setup_.advisers > 0 ? advised_gains_ : gains_);
     return true;
   }
 
@@ -153,10 +151,12 @@ class OnlineGreedy final : public Cover::Learner {
   double gamma_;
   Experts novice_;
   double least_cost_ = std::ranges::min(setup_.costs);
+  bool equal_costs_ = std::ranges::max(setup_.costs) == least_cost_;
   std::vector<double> worth_;  ///< The least cost over each item's, which keeps gains within 1.
   std::vector<Experts> positions_;
-  std::vector<double> gains_;
-  std::vector<double> mean_gains_;
+  std::vector<double> gains_ = std::vector<double>(setup_.items());
+  std::vector<double> scratch_ = gains_;
+  std::vector<double> advised_gains_ = std::vector<double>(setup_.advisers);
   Ticket asked_ = 0;
   std::unordered_map<Ticket, std::vector<double>> chances_;  ///< Of each pending ordering's picks.
   double evaluations_ = 0;

@@ -1,6 +1,7 @@
 #include "oracles/cover/hypotheses.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -16,6 +17,14 @@ void set_bit(std::span<std::uint64_t> bits, std::size_t row) {
   bits[row / 64] |= std::uint64_t{1} << row % 64;
 }
 
+/// Calls `visit` with the place of each bit that is set in `word(0)`, ..., `word(words - 1)`.
+void for_each_bit(std::size_t words, const auto& word, const auto& visit) {
+  for (std::size_t i = 0; i < words; ++i) {
+    for (std::uint64_t bits = word(i); bits != 0; bits &= bits - 1)
+      visit(64 * i + static_cast<std::size_t>(std::countr_zero(bits)));
+  }
+}
+
 }  // namespace
 
 /// The rows that agree with some outcomes so far.
@@ -23,9 +32,13 @@ struct Hypotheses::Survivors {
   std::vector<std::uint64_t> bits;
   std::uint32_t count = 0;
   std::size_t depth = 0;
-  /// For each test, how many have each of its outcomes. Empty until it is needed.
-  std::vector<std::uint32_t> agreeing{};
+  /// How many each mask holds, and how many each test's masks do. Empty until they are needed.
+  std::vector<std::uint32_t> in_mask{};
+  std::vector<std::int32_t> unusual{};
+  /// By test and mask, for which `usual` stands if there is none.
   std::map<std::pair<Item, std::uint32_t>, std::shared_ptr<Survivors>> after{};
+
+  static constexpr std::uint32_t usual = ~0U;
 };
 
 class Hypotheses::Memo {
@@ -52,10 +65,10 @@ class Hypotheses::Memo {
       return known->second;
     std::vector<std::uint64_t> bits = before.bits;
     for (std::size_t mask = table_.first_mask_[test]; mask < table_.first_mask_[test + 1]; ++mask) {
-      const bool own = mask - table_.first_mask_[test] + 1 == outcome;
-      if (!own && outcome != 0) continue;
+      if (mask != outcome && outcome != Survivors::usual) continue;
+      const std::uint64_t flip = mask == outcome ? 0 : ~std::uint64_t{0};
       const std::uint64_t* words = &table_.masks_[mask * bits.size()];
-      for (std::size_t i = 0; i < bits.size(); ++i) bits[i] &= own ? words[i] : ~words[i];
+      for (std::size_t i = 0; i < bits.size(); ++i) bits[i] &= words[i] ^ flip;
     }
     auto next = survivors(std::move(bits), before.depth + 1);
     // Long prefixes seldom repeat. When memory is used up, all is forgotten and gathered anew.
@@ -72,19 +85,34 @@ class Hypotheses::Memo {
     return next;
   }
 
-  /// Indexed by the test's first mask, plus the test, plus the outcome.
-  std::span<const std::uint32_t> agreeing(Survivors& some) const {
-    if (!some.agreeing.empty()) return some.agreeing;
-    std::vector<std::uint32_t> counts(table_.first_mask_.back());
-    count_common_bits(some.bits, table_.masks_, counts);
-    some.agreeing.reserve(counts.size() + table_.tests());
-    for (std::size_t test = 0; test < table_.tests(); ++test) {
-      const auto own =
-          std::span(counts).first(table_.first_mask_[test + 1]).subspan(table_.first_mask_[test]);
-      some.agreeing.push_back(some.count - std::accumulate(own.begin(), own.end(), 0U));
-      for (const std::uint32_t count : own) some.agreeing.push_back(count);
+  /// Fills in the counts, in the cheapest of three ways. `before`, if not null, holds all of them.
+  void tally(Survivors& some, const Survivors* before) const {
+    if (!some.unusual.empty()) return;
+    const std::size_t words = table_.words_;
+    const std::size_t row_cost = 8 + 2 * table_.marks_.size() / table_.rows_;
+    const std::size_t lost =
+        before != nullptr && !before->unusual.empty() ? before->count - some.count : table_.rows_;
+    some.in_mask.resize(table_.test_of_.size());
+    std::uint32_t* const counts = some.in_mask.data();
+    if (row_cost * std::min<std::size_t>(lost, some.count) > table_.masks_.size() / 3) {
+      count_common_bits(some.bits, table_.masks_, some.in_mask);
+    } else if (lost < some.count) {
+      std::ranges::copy(before->in_mask, counts);
+      for_each_bit(
+          words, [&](std::size_t i) { return before->bits[i] ^ some.bits[i]; },
+          [&](std::size_t row) {
+            for (const std::uint32_t mask : table_.marks_of(row)) --counts[mask];
+          });
+    } else {
+      for_each_bit(
+          words, [&](std::size_t i) { return some.bits[i]; },
+          [&](std::size_t row) {
+            for (const std::uint32_t mask : table_.marks_of(row)) ++counts[mask];
+          });
     }
-    return some.agreeing;
+    some.unusual.resize(table_.tests());
+    for (std::size_t mask = 0; mask < some.in_mask.size(); ++mask)
+      some.unusual[table_.test_of_[mask]] += static_cast<std::int32_t>(counts[mask]);
   }
 
  private:
@@ -103,7 +131,7 @@ class Hypotheses::Progress final : public Coverage {
  public:
   Progress(Memo& memo, std::size_t row, std::uint32_t need)
       : memo_(memo),
-        outcomes_(memo.table().outcomes_of(row)),
+        marks_(memo.table().marks_of(row)),
         left_(memo.start(row)),
         goal_(left_->count - need) {}
 
@@ -111,21 +139,28 @@ class Hypotheses::Progress final : public Coverage {
   double deficit() const override { return std::max(left_->count, goal_) - goal_; }
 
   void gains(std::span<double> gains) const override {
-    const auto agreeing = memo_.agreeing(*left_);
-    const auto& first_mask = memo_.table().first_mask_;
-    const std::uint32_t count = std::max(left_->count, goal_);
-    for (std::size_t test = 0; test < gains.size(); ++test) {
-      gains[test] = count - std::max(agreeing[first_mask[test] + test + outcomes_[test]], goal_);
-    }
+    memo_.tally(*left_, before_.get());
+    const double most = deficit();
+    std::ranges::transform(left_->unusual, gains.begin(),
+                           [=](double gone) { return std::min(gone, most); });
+    for (const std::uint32_t mask : marks_)
+      gains[memo_.table().test_of_[mask]] =
+          std::min<double>(left_->count - left_->in_mask[mask], most);
   }
 
   void add(Item test) override {
-    if (left_->count > goal_) left_ = memo_.after(*left_, test, outcomes_[test]);
+    if (left_->count <= goal_) return;
+    const auto& first_mask = memo_.table().first_mask_;
+    const auto mark = std::ranges::lower_bound(marks_, first_mask[test]);
+    const bool marked = mark != marks_.end() && *mark < first_mask[test + 1];
+    before_ = std::move(left_);
+    left_ = memo_.after(*before_, test, marked ? *mark : Survivors::usual);
   }
 
  private:
   Memo& memo_;
-  std::span<const std::uint32_t> outcomes_;
+  std::span<const std::uint32_t> marks_;
+  std::shared_ptr<Survivors> before_;
   std::shared_ptr<Survivors> left_;
   std::uint32_t goal_;  ///< So many survivors, or fewer, cover the objective.
 };
@@ -161,22 +196,42 @@ std::size_t Hypotheses::bytes_for(std::span<const Labels> tests) {
 Hypotheses::Hypotheses(std::span<const Labels> tests, const std::optional<Labels>& classes)
     : rows_(tests[0].ids.size()),
       words_(words_for(rows_)),
-      outcomes_(rows_ * tests.size()),
       masks_(bytes_for(tests) / 8),
+      first_mark_(rows_ + 1),
       twin_rivals_(rows_) {
-  for (const Labels& test : tests)
-    first_mask_.push_back(first_mask_.back() + test.classes.size() - 1);
-  for (std::size_t row = 0; row < rows_; ++row) {
-    for (std::size_t test = 0; test < tests.size(); ++test) {
-      const std::uint32_t outcome = outcomes_[row * tests.size() + test] = tests[test].ids[row];
-      if (outcome > 0)
-        set_bit(std::span(masks_).subspan((first_mask_[test] + outcome - 1) * words_), row);
-    }
-  }
   if (classes) classes_ = classes->ids;
-  const auto class_of = [&](std::uint32_t row) { return classes ? classes_[row] : row; };
+  mark(tests);
+  count_twins();
+}
+
+void Hypotheses::mark(std::span<const Labels> tests) {
+  for (const Labels& test : tests) {
+    std::vector<std::uint32_t> sizes(test.classes.size());
+    for (const std::uint32_t outcome : test.ids) ++sizes[outcome];
+    const auto usual = static_cast<std::uint32_t>(std::ranges::max_element(sizes) - sizes.begin());
+    for (std::size_t row = 0; row < rows_; ++row) {
+      const std::uint32_t outcome = test.ids[row];
+      if (outcome == usual) continue;
+      const std::size_t mask = test_of_.size() + outcome - (outcome > usual ? 1 : 0);
+      set_bit(std::span(masks_).subspan(mask * words_), row);
+      ++first_mark_[row];
+    }
+    test_of_.resize(test_of_.size() + sizes.size() - 1, static_cast<Item>(first_mask_.size() - 1));
+    first_mask_.push_back(static_cast<std::uint32_t>(test_of_.size()));
+  }
+  std::partial_sum(first_mark_.begin(), first_mark_.end(), first_mark_.begin());
+  marks_.resize(first_mark_.back());
+  for (auto mask = first_mask_.back(); mask-- > 0;) {
+    for_each_bit(
+        words_, [&](std::size_t i) { return masks_[mask * words_ + i]; },
+        [&](std::size_t row) { marks_[--first_mark_[row]] = mask; });
+  }
+}
+
+void Hypotheses::count_twins() {
+  const auto class_of = [&](Item row) { return classes_.empty() ? row : classes_[row]; };
   const auto before = [&](Item a, Item b) {
-    return std::ranges::lexicographical_compare(outcomes_of(a), outcomes_of(b));
+    return std::ranges::lexicographical_compare(marks_of(a), marks_of(b));
   };
   std::vector<Item> order = first_items(rows_);
   std::ranges::sort(order, before);

@@ -38,20 +38,24 @@ class Hypotheses {
   class RulingOut;
   class Progress;
 
-  std::span<const std::uint32_t> outcomes_of(std::size_t row) const {
-    return std::span(outcomes_).subspan(row * tests(), tests());
+  /// The masks that hold a row, in rising order.
+  std::span<const std::uint32_t> marks_of(std::size_t row) const {
+    return std::span(marks_).subspan(first_mark_[row], first_mark_[row + 1] - first_mark_[row]);
   }
+  void mark(std::span<const Labels> tests);
+  void count_twins();
 
   std::size_t rows_;
   std::size_t words_;
-  /// For each row and test, its outcome. Outcome 0 has no bit set, as it is what the others leave.
-  std::vector<std::uint32_t> outcomes_;
-  std::vector<std::size_t> first_mask_{
-      0};  ///< For each test, the place of outcome 1 among `masks_`.
+  /// A test's usual outcome, its commonest, has no mask: it is what the others leave.
   std::vector<std::uint64_t> masks_;
-  std::vector<std::uint32_t> classes_;  ///< Empty if every row is its own.
-  std::vector<std::uint32_t>
-      twin_rivals_;  ///< For each row, the rivals that no test tells from it.
+  std::vector<std::uint32_t> first_mask_{0};  ///< For each test.
+  std::vector<Item> test_of_;                 ///< For each mask.
+  std::vector<std::uint32_t> marks_;
+  std::vector<std::size_t> first_mark_;  ///< For each row.
+  std::vector<std::uint32_t> classes_;   ///< Empty if every row is its own.
+  /// For each row, the rivals that no test tells from it.
+  std::vector<std::uint32_t> twin_rivals_;
 };
 
 }  // namespace askbench
