@@ -74,11 +74,9 @@ Value::List ranks_of(const Results& results, const std::vector<Values>& losses) 
     std::size_t firsts = 0;
     for (const Values& point : losses) {
       if (std::isnan(point[learner])) continue;
-      const auto better =
-          std::ranges::count_if(point, [&](double other) { return other < point[learner]; });
-      ranks.push_back(static_cast<double>(better) +
-                      static_cast<double>(std::ranges::count(point, point[learner]) + 1) / 2);
-      firsts += better == 0 ? 1 : 0;
+      ranks.push_back(rank_among(point, point[learner]));
+      firsts +=
+          std::ranges::none_of(point, [&](double other) { return other < point[learner]; }) ? 1 : 0;
     }
     records.emplace_back(Value::Table{{"learner", results.learners[learner]},
                                       {"mean_rank", estimate_present(ranks).mean},

@@ -23,6 +23,7 @@ std::string shell_words(const std::vector<std::string>& words) {
 }
 
 std::optional<std::string> output_of(const std::vector<std::string>& command, bool quiet) {
+  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
   FILE* const pipe = popen((shell_words(command) + (quiet ? " 2>/dev/null" : "")).c_str(), "re");
   if (pipe == nullptr) return std::nullopt;
   std::string output;

@@ -38,6 +38,11 @@ double Estimate::standard_error() const {
   return deviation / std::sqrt(static_cast<double>(count));
 }
 
+double rank_among(std::span<const double> values, double value) {
+  const auto less = std::ranges::count_if(values, [=](double other) { return other < value; });
+  return static_cast<double>(less) + static_cast<double>(std::ranges::count(values, value) + 1) / 2;
+}
+
 double student_quantile(double degrees, double chance) {
   // A summary asks for the same one again and again, and it takes many microseconds.
   thread_local std::array<double, 3> last{};

@@ -21,6 +21,10 @@ Estimate estimate_mean(std::span<const double> values);
 /// The same of the values that are not NaN.
 Estimate estimate_present(std::vector<double> values);
 
+/// The place of a value among some that include it, from 1 for the least. Equals share their
+/// places.
+double rank_among(std::span<const double> values, double value);
+
 /// What Student's t with these degrees of freedom exceeds with this chance.
 double student_quantile(double degrees, double chance);
 double student_tail(double degrees, double t);

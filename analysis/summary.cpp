@@ -48,19 +48,6 @@ std::vector<Group> summarise(const Results& results, const Reading& reading) {
   return groups;
 }
 
-/// The mean, to the second digit of its margin.
-std::string rounded(const Estimate& estimate) {
-  if (estimate.count == 0) return "-";
-  if (!(estimate.margin > 0) || std::isinf(estimate.margin))
-    return fmt::format("{:.{}g}", estimate.mean,
-                       estimate.mean == std::floor(estimate.mean) ? 12 : 5);
-  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(estimate.margin))));
-  if (decimals > 8 || estimate.margin > 1e9) {
-    return fmt::format("{:.6g} ± {:.2g}", estimate.mean, estimate.margin);
-  }
-  return fmt::format("{:.{}f} ± {:.{}f}", estimate.mean, decimals, estimate.margin, decimals);
-}
-
 std::string endings_of(const Group& group) {
   std::vector<std::string> counts;
   for (std::size_t status = 0; status < status_names.size(); ++status) {

@@ -116,7 +116,7 @@ class Surveyor {
                          stored.about("kernels") != results_.about("kernels");
     found_.up_to_date = same_layout(stored, results_);
     const auto stored_arrays = arrays_of(stored);
-    for (Metric* array : arrays_) {
+    for (const Metric* array : arrays_) {
       const auto same = std::ranges::find(stored_arrays, array->series.name,
                                           [](const Metric* each) { return each->series.name; });
       shelves_->file_arrays.push_back(same == stored_arrays.end() ? nullptr : *same);

@@ -51,6 +51,18 @@ std::string aligned_by(const std::vector<std::vector<std::string>>& rows,
 
 }  // namespace
 
+std::string rounded(const Estimate& estimate) {
+  if (estimate.count == 0) return "-";
+  if (!(estimate.margin > 0) || std::isinf(estimate.margin))
+    return fmt::format("{:.{}g}", estimate.mean,
+                       estimate.mean == std::floor(estimate.mean) ? 12 : 5);
+  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(estimate.margin))));
+  if (decimals > 8 || estimate.margin > 1e9) {
+    return fmt::format("{:.6g} ± {:.2g}", estimate.mean, estimate.margin);
+  }
+  return fmt::format("{:.{}f} ± {:.{}f}", estimate.mean, decimals, estimate.margin, decimals);
+}
+
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left) {
   return aligned_by(rows, [&](std::size_t column) { return column < left; });
 }

@@ -3,12 +3,16 @@
 #include <string>
 #include <vector>
 
+#include "analysis/statistics.hpp"
 #include "sim/value.hpp"
 
 namespace askbench {
 
 /// Columns padded to line up in a terminal. The first `left` are set left and the others right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left);
+
+/// The mean and its margin, to the second digit of that.
+std::string rounded(const Estimate& estimate);
 
 /// The cells of some records, under their keys. Real numbers have four digits.
 std::vector<std::vector<std::string>> record_rows(const Value::List& records);

@@ -20,7 +20,7 @@ std::string overview() {
   std::string text =
       "askbench: a test bench for learners that ask\n\nUsage: askbench COMMAND ...\n\n";
   for (const Command& command : commands()) {
-    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<13}{}\n", command.name, command.summary);
   }
   return text +
          "\n`askbench COMMAND --help` gives a command's options, and `askbench --version` the "

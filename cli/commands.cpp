@@ -4,6 +4,7 @@
 #include "analysis/summary.hpp"
 #include "cli/drawing.hpp"
 #include "cli/judging.hpp"
+#include "cli/ranking.hpp"
 #include "cli/running.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
@@ -123,6 +124,18 @@ const std::vector<Command>& commands() {
        "Try a scenario's learners on what every learner must do.",
        {{"learner", "NAME", "only this one"}, set},
        conform_command},
+      {"leaderboard",
+       "SUITE",
+       "Rank learners on a suite of standard tasks: search, adaptation, cover, or a .toml file.",
+       {{"learner", "TYPE", "enter this learner too; may be repeated", true},
+        {"plugin", "FILE", "where it is defined; may be repeated", true},
+        {"format", "FORMAT", "table (default) or json"},
+        {"output,o", "FOLDER",
+         "store each task's results there, and reuse them; by default none are kept"},
+        set,
+        threads,
+        overwrite},
+       leaderboard_command},
       {"summary",
        "FILE",
        "Print each learner's final means, with 95% intervals.",

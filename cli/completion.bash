@@ -7,7 +7,7 @@ _askbench() {
     choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE '^  (-. \[ )?--[a-z-]+' | grep -oE -- '--[a-z-]+')
   elif [[ ${COMP_WORDS[1]} == list ]]; then
     choices="scenario $("$program" list | awk '/^[a-z]/ { print $3 }')"
-  elif [[ ${COMP_WORDS[1]} == init ]]; then
+  elif [[ ${COMP_WORDS[1]} == init || ${COMP_WORDS[1]} == leaderboard ]]; then
     choices="search adaptation cover"
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -5,7 +5,6 @@
 #include "cli/running.hpp"
 #include "scenarios/checking.hpp"
 #include "scenarios/conformance.hpp"
-#include "scenarios/tuning.hpp"
 #include "sim/error.hpp"
 
 namespace askbench {
@@ -26,13 +25,9 @@ CheckReport checked(const Call& call) {
   supervise(call, [&](StoredRun& run) {
     Scenario scenario = scenario_of(call);
     const std::string output = call.text("output", "");
-    const Player play = [&](Scenario& current) {
-      if (call.has("output")) return run.run(current, output);
-      tune_in_memory(current);
-      return run_in_memory(current, run.progress());
-    };
+    const Player player = [&](Scenario& current) { return play(current, run, output); };
     const bool resumes = looks_like_results(output) && !call.has("overwrite");
-    report = run_checks(scenario, play, trace, resumes ? read_results(output).trials : 0);
+    report = run_checks(scenario, player, trace, resumes ? read_results(output).trials : 0);
   });
   return report;
 }

@@ -99,6 +99,12 @@ void supervise(const Call& call, const std::function<void(StoredRun&)>& work) {
   });
 }
 
+Results play(Scenario& scenario, StoredRun& run, const std::filesystem::path& path) {
+  if (!path.empty()) return run.run(scenario, path);
+  tune_in_memory(scenario);
+  return run_in_memory(scenario, run.progress());
+}
+
 ExitStatus run_command(const Call& call) {
   if (call.has("shard")) return run_shard(call);
   if (call.has("tuning") || call.has("task"))

@@ -16,6 +16,9 @@ Results results_at(const std::string& path);
 /// is finished and ends the process.
 void supervise(const Call& call, const std::function<void(StoredRun&)>& work);
 
+/// Plays a scenario into a file or, if the path is empty, in memory.
+Results play(Scenario& scenario, StoredRun& run, const std::filesystem::path& path);
+
 ExitStatus run_command(const Call& call);
 ExitStatus merge_command(const Call& call);
 ExitStatus status_command(const Call& call);

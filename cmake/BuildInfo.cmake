@@ -4,7 +4,7 @@
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB_RECURSE hashed CONFIGURE_DEPENDS
        sim/*.?pp learners/*.?pp oracles/*.?pp scenarios/*.?pp scenarios/starters/*.toml
-       python/*.?pp python/askbench/*.py)
+       scenarios/suites/*.toml python/*.?pp python/askbench/*.py)
   list(APPEND hashed ${PROJECT_SOURCE_DIR}/CMakeLists.txt)
   set(build_info_source ${PROJECT_BINARY_DIR}/build_info.cpp)
   string(SHA256 toolchain "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_BUILD_TYPE}
@@ -34,9 +34,9 @@ set(hashes ${toolchain})
 foreach(file IN LISTS hashed)
   file(SHA256 ${file} hash)
   string(APPEND hashes ${hash})
-  if(file MATCHES "starters/([a-z]+)\\.toml$")
+  if(file MATCHES "(starters|suites)/([a-z-]+)\\.toml$")
     file(READ ${file} text)
-    string(APPEND starters "{\"${CMAKE_MATCH_1}\", R\"toml(${text})toml\"},\n")
+    string(APPEND ${CMAKE_MATCH_1} "{\"${CMAKE_MATCH_2}\", R\"toml(${text})toml\"},\n")
   endif()
 endforeach()
 string(SHA256 hash ${hashes})
@@ -46,5 +46,6 @@ namespace askbench {
 std::string_view version() { return \"${version}\"; }
 std::string_view build_hash() { return \"${hash}\"; }
 std::vector<std::pair<std::string_view, std::string_view>> starters() { return {${starters}}; }
+std::vector<std::pair<std::string_view, std::string_view>> suites() { return {${suites}}; }
 }
 ")

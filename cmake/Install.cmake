@@ -7,8 +7,8 @@ install(TARGETS askbench_library EXPORT askbench
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/askbench)
 install(DIRECTORY sim learners oracles analysis scenarios ${generated}/sim
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/askbench
-        FILES_MATCHING PATTERN *.hpp REGEX "/(bounds|starters|studies)$" EXCLUDE)
-install(DIRECTORY scenarios/bounds scenarios/starters scenarios/studies
+        FILES_MATCHING PATTERN *.hpp REGEX "/(bounds|starters|studies|suites)$" EXCLUDE)
+install(DIRECTORY scenarios/bounds scenarios/starters scenarios/studies scenarios/suites
         DESTINATION ${CMAKE_INSTALL_DATADIR}/askbench/scenarios)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/askbench PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -15,13 +15,16 @@ void add_active_search(Registry& registry);
 void add_feature_feedback(Registry& registry);
 void add_random_search(Registry& registry);
 void add_nearest(Registry& registry);
+void add_scout(Registry& registry);
 void add_ridge_monitors(Registry& registry);
 void add_search_theorems(Registry& registry);
 void add_anda(Registry& registry);
 void add_passive_learners(Registry& registry);
 void add_active_learning(Registry& registry);
+void add_surveyor(Registry& registry);
 void add_adaptation_theorems(Registry& registry);
 void add_online_greedy(Registry& registry);
+void add_triage(Registry& registry);
 void add_plain_orderings(Registry& registry);
 
 /// Registers the built-in learners, the monitors that watch them, and their theorems.
@@ -36,13 +39,16 @@ inline void add_builtin_learners(Registry& registry) {
   add_feature_feedback(registry);
   add_random_search(registry);
   add_nearest(registry);
+  add_scout(registry);
   add_ridge_monitors(registry);
   add_search_theorems(registry);
   add_anda(registry);
   add_passive_learners(registry);
   add_active_learning(registry);
+  add_surveyor(registry);
   add_adaptation_theorems(registry);
   add_online_greedy(registry);
+  add_triage(registry);
   add_plain_orderings(registry);
 }
 

@@ -143,13 +143,16 @@ Type real_above(double bound) {
   return real_where(fmt::format("a number above {}", bound), [=](double x) { return x > bound; });
 }
 
+Type real_within(double least, double most) {
+  return real_where(fmt::format("a number from {} to {}", least, most),
+                    [=](double x) { return least <= x && x <= most; });
+}
+
 Type share() {
   return real_where("a number above 0 and below 1", [](double x) { return 0 < x && x < 1; });
 }
 
-Type chance() {
-  return real_where("a number from 0 to 1", [](double x) { return 0 <= x && x <= 1; });
-}
+Type chance() { return real_within(0, 1); }
 
 Type text() {
   return {"text", [](const Value& value) -> Reading {

@@ -72,6 +72,7 @@ Type whole(std::int64_t least, std::int64_t most = std::numeric_limits<std::int6
 Type real();
 Type real_from(double least);
 Type real_above(double bound);
+Type real_within(double least, double most);
 /// A real number strictly between 0 and 1.
 Type share();
 /// A real number from 0 to 1.

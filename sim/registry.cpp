@@ -49,7 +49,8 @@ std::string_view name_of(Trait trait) {
                              "a stream",
                              "rounds that do not depend on the learner's moves",
                              "full information",
-                             "a boundary between classes"};
+                             "a boundary between classes",
+                             "labels that are classes"};
   return names.at(static_cast<std::size_t>(trait));
 }
 

@@ -87,6 +87,7 @@ enum class Trait : std::uint8_t {
   oblivious,
   full_information,
   margins,
+  classes,
 };
 
 /// What an oracle's answers are, and so how labelers can get them wrong. Objectives are neither.

@@ -17,21 +17,10 @@ const Geometry::Neighbourhoods& neighbourhoods(const Briefing<Adaptation>& brief
   return geometry.neighbourhoods(briefing.parameters["k_prime"].count());
 }
 
-/// How many labels each target point's neighbourhood lacks before any is bought.
 std::vector<std::uint32_t> deficits(const Briefing<Adaptation>& briefing,
                                     const Geometry& geometry) {
-  const std::size_t k = briefing.parameters["k"].count();
-  const auto& around = neighbourhoods(briefing, geometry);
-  std::vector<std::uint32_t> lacking(geometry.target()->rows());
-  for (std::size_t x = 0; x < lacking.size(); ++x)
-    lacking[x] = static_cast<std::uint32_t>(k - std::min(k, geometry.sources_in(around[x])));
-  return lacking;
-}
-
-std::vector<Item> safe_set(std::span<const std::uint32_t> lacking) {
-  std::vector<Item> items = first_items(lacking.size());
-  std::erase_if(items, [&](Item x) { return lacking[x] == 0; });
-  return items;
+  return deficits_of(geometry, briefing.parameters["k"].count(),
+                     briefing.parameters["k_prime"].count());
 }
 
 std::vector<Item> safe(const Briefing<Adaptation>& briefing, const Geometry& geometry) {

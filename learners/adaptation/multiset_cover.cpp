@@ -60,6 +60,21 @@ class Gains {
 
 }  // namespace
 
+std::vector<std::uint32_t> deficits_of(const Geometry& geometry, std::size_t k,
+                                       std::size_t k_prime) {
+  const auto& around = geometry.neighbourhoods(k_prime);
+  std::vector<std::uint32_t> deficits(geometry.target()->rows());
+  for (std::size_t x = 0; x < deficits.size(); ++x)
+    deficits[x] = static_cast<std::uint32_t>(k - std::min(k, geometry.sources_in(around[x])));
+  return deficits;
+}
+
+std::vector<Item> safe_set(std::span<const std::uint32_t> deficits) {
+  std::vector<Item> items = first_items(deficits.size());
+  std::erase_if(items, [&](Item x) { return deficits[x] == 0; });
+  return items;
+}
+
 // Gains only fall. So each candidate waits in the bucket of a gain that it once had, and moves down
 // when its turn finds that stale.
 std::vector<Item> greedy_multiset_cover(const Geometry::Neighbourhoods& neighbourhoods,

@@ -62,7 +62,7 @@ void Shift::define(const Parameters& parameters, Outline outline, std::optional<
     outline.omitted.insert(outline.omitted.end(), {"error", "balanced_error"});
   } else {
     outline.omitted.emplace_back("squared_error");
-    outline.traits.push_back(Trait::margins);
+    outline.traits.insert(outline.traits.end(), {Trait::margins, Trait::classes});
     outline.constants["most_loss"] = 1;
   }
   for (std::size_t index = 0; index < classes.size(); ++index)

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "oracles/builtin.hpp"
-#include "oracles/cover/offline_greedy.hpp"
+#include "oracles/cover/offline_optimal.hpp"
+#include "sim/protocols/greedy_order.hpp"
 
 namespace askbench {
 namespace {

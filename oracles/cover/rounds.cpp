@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "oracles/cover/offline_greedy.hpp"
 #include "oracles/cover/rotated.hpp"
 #include "sim/math/kernels.hpp"
+#include "sim/protocols/greedy_order.hpp"
 
 namespace askbench {
 namespace {
@@ -176,7 +176,8 @@ std::size_t Rounds::worst_index() {
 void Rounds::advise() {
   Cover::Truth coming;
   for (const std::size_t index : next_) coming.push_back(objective(index));
-  const Cover::Action greedy = greedy_order(GainRule::relative, setup_, coming);
+  const Cover::Action greedy =
+      greedy_order(GainRule::relative, setup_, distinct_objectives(coming));
   auto advice = std::make_shared<std::vector<Cover::Action>>(skills_.size(), greedy);
   for (std::size_t i = 0; i < skills_.size(); ++i) {
     if (advice_random_.uniform() >= skills_[i]) advice_random_.shuffle(std::span((*advice)[i]));

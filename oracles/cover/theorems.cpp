@@ -6,8 +6,9 @@
 #include <cmath>
 
 #include "oracles/builtin.hpp"
-#include "oracles/cover/offline_greedy.hpp"
+#include "oracles/cover/offline_optimal.hpp"
 #include "sim/math/kernels.hpp"
+#include "sim/protocols/greedy_order.hpp"
 
 namespace askbench {
 namespace {
@@ -72,7 +73,8 @@ class Optimum final : public Monitor<Cover> {
     const std::size_t items = setup_.items();
     const bool exact = items <= 20 && objectives.size() << items <= std::size_t{1} << 24U;
     const Cover::Action order =
-        exact ? optimal_order(setup_, log_) : greedy_order(GainRule::relative, setup_, log_);
+        exact ? optimal_order(setup_, log_)
+              : greedy_order(GainRule::relative, setup_, distinct_objectives(log_));
     double epsilon = 1;
     low_ = high_ = 0;
     for (const auto& [objective, times] : objectives) {

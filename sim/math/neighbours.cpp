@@ -55,6 +55,27 @@ std::vector<Neighbour> neighbours_of_row(const std::shared_ptr<const Matrix>& po
   return found;
 }
 
+SparseRows neighbour_graph(const Matrix& points, std::size_t count, Norm norm) {
+  count = std::min(count, points.rows() - 1);
+  SparseRows graph{{0},
+                   std::vector<std::uint32_t>(points.rows() * count),
+                   std::vector<double>(points.rows() * count)};
+  for (std::size_t row = 1; row <= points.rows(); ++row) graph.starts.push_back(row * count);
+  nearest_neighbours(
+      points, points, count + 1,
+      [&](std::size_t row, std::span<const Neighbour> nearest) {
+        std::size_t taken = 0;
+        for (const Neighbour& other : nearest) {
+          if (other.id == row || taken == count) continue;
+          graph.columns[row * count + taken] = other.id;
+          graph.values[row * count + taken] = static_cast<double>(taken + 1);
+          ++taken;
+        }
+      },
+      norm);
+  return graph;
+}
+
 double local_margin(const std::shared_ptr<const Matrix>& pool, std::uint32_t row,
                     const std::function<bool(std::uint32_t)>& alike) {
   double lead = 0;

@@ -43,6 +43,10 @@ void nearest_neighbours(const Matrix& points, const Matrix& queries, std::size_t
 std::vector<Neighbour> neighbours_of_row(const std::shared_ptr<const Matrix>& pool,
                                          std::uint32_t row, std::size_t count);
 
+/// For each row, its `count` nearest others, or all of them if there are fewer. Unlike other sparse
+/// rows they come nearest first, and a value is a rank, from 1.
+SparseRows neighbour_graph(const Matrix& points, std::size_t count, Norm norm = Norm::euclidean);
+
 /// How far a row lies from a boundary between classes, from 0 to 1: by how much those of its ten
 /// nearest others that are `alike` outnumber the rest, as a share of them all.
 double local_margin(const std::shared_ptr<const Matrix>& pool, std::uint32_t row,

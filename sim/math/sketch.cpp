@@ -15,24 +15,6 @@ std::size_t basis_size(const Matrix& matrix) {
   return std::min<std::size_t>(128, std::min(matrix.columns() / 4, matrix.rows() / 16) / 32 * 32);
 }
 
-/// Gram-Schmidt, twice over. A row that lies in the span of those before it is drawn afresh.
-void orthonormalise(std::span<double> rows, std::size_t columns, Random& random) {
-  for (std::size_t i = 0; i < rows.size() / columns;) {
-    const auto row = rows.subspan(i * columns, columns);
-    const double before = length(row);
-    for (std::size_t j = 0; j < 2 * i; ++j) {
-      const auto earlier = rows.subspan(j % i * columns, columns);
-      add_scaled(-dot(earlier, row), earlier, row);
-    }
-    if (const double after = length(row); after > 1e-8 * before && after > 1e-200) {
-      divide(row, after);
-      ++i;
-    } else {
-      std::ranges::generate(row, [&] { return random.normal(); });
-    }
-  }
-}
-
 /// Every row, in panels.
 std::vector<Panel> panels_of(std::span<const double> values, std::size_t columns) {
   std::vector<Panel> panels;
@@ -108,6 +90,23 @@ Buffer<double> leading_directions(const Matrix& matrix) {
 }
 
 }  // namespace
+
+void orthonormalise(std::span<double> rows, std::size_t columns, Random& random) {
+  for (std::size_t i = 0; i < rows.size() / columns;) {
+    const auto row = rows.subspan(i * columns, columns);
+    const double before = length(row);
+    for (std::size_t j = 0; j < 2 * i; ++j) {
+      const auto earlier = rows.subspan(j % i * columns, columns);
+      add_scaled(-dot(earlier, row), earlier, row);
+    }
+    if (const double after = length(row); after > 1e-8 * before && after > 1e-200) {
+      divide(row, after);
+      ++i;
+    } else {
+      std::ranges::generate(row, [&] { return random.normal(); });
+    }
+  }
+}
 
 Basis::Basis(const Matrix& matrix)
     : directions_(leading_directions(matrix)),

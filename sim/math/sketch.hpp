@@ -5,8 +5,12 @@
 
 #include "sim/math/matrix.hpp"
 #include "sim/math/panel.hpp"
+#include "sim/random.hpp"
 
 namespace askbench {
+
+/// Gram-Schmidt, twice over. A row that lies in the span of those before it is drawn afresh.
+void orthonormalise(std::span<double> rows, std::size_t columns, Random& random);
 
 /// Orthonormal directions P along which a matrix's rows mostly lie. They only make bounds tight:
 /// any other directions would give the same decisions.

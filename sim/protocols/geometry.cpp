@@ -100,12 +100,21 @@ std::size_t Geometry::sources_in(std::span<const std::uint32_t> neighbourhood) c
 }
 
 const NeighbourLists& Geometry::nearest_sources(const Points& points, std::size_t count) const {
+  return nearest_among(source_, 0, points, count);
+}
+
+const NeighbourLists& Geometry::nearest_targets(const Points& points, std::size_t count) const {
+  return nearest_among(target_, sources(), points, count);
+}
+
+const NeighbourLists& Geometry::nearest_among(const Points& among, std::uint32_t first_id,
+                                              const Points& points, std::size_t count) const {
   const auto find = [&] {
     Held<NeighbourLists> held{points, {points->rows(), count}};
-    held.derived.show(*source_, std::identity{}, *points, norm_);
+    held.derived.show(*among, [=](std::uint32_t row) { return first_id + row; }, *points, norm_);
     return held;
   };
-  return cache_.get(fmt::format("{} {}", fmt::ptr(points.get()), count), find).derived;
+  return cache_.get(fmt::format("{} {} {}", first_id, fmt::ptr(points.get()), count), find).derived;
 }
 
 const NeighbourLists& Geometry::nearest_earlier(std::size_t count, std::size_t window) const {

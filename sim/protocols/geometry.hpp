@@ -42,12 +42,17 @@ class Geometry {
   std::size_t sources_in(std::span<const std::uint32_t> neighbourhood) const;
   /// The source points nearest to each of these, which are embedded.
   const NeighbourLists& nearest_sources(const Points& points, std::size_t count) const;
+  /// Likewise the target points.
+  const NeighbourLists& nearest_targets(const Points& points, std::size_t count) const;
   /// For each target point, the nearest among the source and the target points before it. Only the
   /// last `window` rounds count, the source having come in the round before the first.
   const NeighbourLists& nearest_earlier(std::size_t count, std::size_t window) const;
 
  private:
   Geometry(const Adaptation::Setup& setup, const std::string& distance);
+
+  const NeighbourLists& nearest_among(const Points& among, std::uint32_t first_id,
+                                      const Points& points, std::size_t count) const;
 
   Cache cache_;
   bool angular_;

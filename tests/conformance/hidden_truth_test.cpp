@@ -50,7 +50,8 @@ class GivenLabels final : public Adaptation::Oracle {
   }
 
   Outline outline() const override {
-    return {.items = items, .traits = {Trait::whole_target}, .answers = {{"0", "1"}}};
+    return {
+        .items = items, .traits = {Trait::whole_target, Trait::classes}, .answers = {{"0", "1"}}};
   }
   void draw(const Streams& /*streams*/) override {}
   const Adaptation::Setup& setup() const override { return setup_; }
