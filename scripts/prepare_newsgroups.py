@@ -3,9 +3,10 @@
     python scripts/prepare_newsgroups.py FOLDER $ASKBENCH_DATA/newsgroups
 
 FOLDER holds 20news-bydate-train and 20news-bydate-test, as 20news-bydate.tar.gz unpacks. It needs
-scikit-learn, and writes news5.libsvm and news5.vocab.txt.
+scikit-learn, and writes news5.libsvm and news20.libsvm.gz, each with its vocabulary.
 """
 
+import gzip
 import re
 import sys
 from pathlib import Path
@@ -14,7 +15,6 @@ from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 GROUPS = ["comp.graphics", "misc.forsale", "rec.autos", "sci.med", "talk.politics.mideast"]
-WORDS = 1000
 
 
 def body(post: Path) -> str:
@@ -24,22 +24,29 @@ def body(post: Path) -> str:
     return re.sub(r"(?m)^[>|].*|^.*(writes|wrote):.*|\S*(@|://)\S*", " ", text)
 
 
-def prepare(original: Path, output: Path) -> None:
+def write(original: Path, groups: list[str], words: int, path: Path) -> None:
     posts = [
         (label, body(post))
         for part in ("train", "test")
-        for label, group in enumerate(GROUPS)
+        for label, group in enumerate(groups)
         for post in sorted((original / f"20news-bydate-{part}" / group).iterdir())
     ]
     counter = CountVectorizer(token_pattern=r"\b[a-z]{3,}\b", stop_words="english")
     counts = counter.fit_transform(text for _, text in posts)
-    commonest = sorted((-counts.getnnz(axis=0)).argsort(kind="stable")[:WORDS])
+    commonest = sorted((-counts.getnnz(axis=0)).argsort(kind="stable")[:words])
     kept = counts[:, commonest].getnnz(axis=1).nonzero()[0]
     features = TfidfTransformer().fit_transform(counts[kept][:, commonest])
+    with gzip.open(path, "wb") if path.suffix == ".gz" else path.open("wb") as file:
+        dump_svmlight_file(features, [posts[row][0] for row in kept], file, zero_based=False)
+    vocabulary = path.with_name(path.name.split(".")[0] + ".vocab.txt")
+    vocabulary.write_text("\n".join(counter.get_feature_names_out()[commonest]))
+
+
+def prepare(original: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
-    labels = [posts[row][0] for row in kept]
-    dump_svmlight_file(features, labels, str(output / "news5.libsvm"), zero_based=False)
-    (output / "news5.vocab.txt").write_text("\n".join(counter.get_feature_names_out()[commonest]))
+    write(original, GROUPS, 1000, output / "news5.libsvm")
+    every = sorted(group.name for group in (original / "20news-bydate-train").iterdir())
+    write(original, every, 10_000, output / "news20.libsvm.gz")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 
@@ -41,9 +42,18 @@ class KnnPredictor final : public Predictor {
   }
 
   std::span<const double> doubts() override {
-    const NeighbourLists& lists = nearest_to(geometry_.target());
-    doubts_.resize(lists.size());
-    for (std::size_t i = 0; i < lists.size(); ++i) doubts_[i] = judge(lists[i]).doubt;
+    const Matrix& target = *geometry_.target();
+    // A few labels change few lists. Many are found faster by a search, as are sparse distances.
+    if (!doubts_.empty() && !stale(doubted_) && target.sparse() == nullptr &&
+        evidence_.bought.size() - doubted_.seen <= 8) {
+      while (doubted_.seen < evidence_.bought.size())
+        revise_doubts(evidence_.bought[doubted_.seen++]);
+      return doubts_;
+    }
+    doubted_ = {nearest_to(geometry_.target()), evidence_.bought.size(), evidence_.forgotten};
+    doubts_.resize(target.rows());
+    reaches_.resize(target.rows());
+    for (std::size_t row = 0; row < target.rows(); ++row) note_doubt(row);
     return doubts_;
   }
 
@@ -88,6 +98,24 @@ class KnnPredictor final : public Predictor {
     }
     show_bought(std::exchange(known->seen, evidence_.bought.size()), *points, known->lists, 0);
     return known->lists;
+  }
+
+  void note_doubt(std::size_t row) {
+    const auto nearest = doubted_.lists[row];
+    doubts_[row] = judge(nearest).doubt;
+    reaches_[row] = nearest.size() < k_ ? HUGE_VAL : nearest.back().distance;
+  }
+
+  void revise_doubts(Item bought) {
+    const Matrix& target = *geometry_.target();
+    const std::vector<double> point = target.row(bought);
+    std::vector<double> x(point.size());
+    for (std::size_t row = 0; row < target.rows(); ++row) {
+      target.read(row, x);
+      const double gap = distance(point, x, geometry_.norm());
+      if (gap <= reaches_[row] && doubted_.lists.offer(row, {gap, geometry_.sources() + bought}))
+        note_doubt(row);
+    }
   }
 
   Judgement judge(std::span<const Neighbour> nearest) {
@@ -135,7 +163,9 @@ class KnnPredictor final : public Predictor {
   std::optional<Known> block_;
   std::size_t block_begin_ = 0;
   std::vector<Tally> tallies_;
+  Known doubted_ = fresh(0);  ///< The target's, as `doubts_` reflects them.
   std::vector<double> doubts_;
+  std::vector<double> reaches_;  ///< The farthest that a new neighbour of each target row can be.
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "sim/protocols/geometry.hpp"
+#include "learners/adaptation/predictor.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/plain.hpp"
 #include "tests/support/workbench.hpp"
@@ -304,6 +304,22 @@ TEST(LogisticPredictor, PutsTheBoundaryWhereTheLikelihoodDoes) {
     EXPECT_THAT(predicted("source-only", "predictor = 'logistic'\nridge = 1e-9", setup,
                           line({offset + 0.3332, offset + 0.3335})),
                 ElementsAre(0, 1));
+  }
+}
+
+TEST(KnnPredictor, DoubtsThatAreKeptUpAreThoseOfAFreshPredictor) {
+  Random random(4, 0, "doubts");
+  const Adaptation::Setup setup = random_setup("lattice", 90, random);
+  for (const bool source_counts : {true, false}) {
+    Evidence evidence{Geometry::of(setup, "euclidean"), 3, {}, source_counts};
+    for (std::size_t id = 0; id < 170; ++id) evidence.labels.push_back(label_of(id));
+    const auto kept = knn_predictor(evidence, 5);
+    for (Item bought = 0; bought < 90; ++bought) {
+      if (bought < 40 || bought % 12 == 0) {
+        ASSERT_TRUE(identical(kept->doubts(), knn_predictor(evidence, 5)->doubts())) << bought;
+      }
+      evidence.bought.push_back(bought * 7 % 90);
+    }
   }
 }
 

@@ -1,3 +1,4 @@
+import gzip
 import runpy
 from pathlib import Path
 
@@ -18,3 +19,5 @@ def test_only_the_words_of_each_body_are_kept(tmp_path):
     assert (tmp_path / "news5.libsvm").read_text().splitlines() == [
         f"{y} 1:1" for y in range(5)
     ] * 2
+    every = gzip.decompress((tmp_path / "news20.libsvm.gz").read_bytes())
+    assert every == (tmp_path / "news5.libsvm").read_bytes()
