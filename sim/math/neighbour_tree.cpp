@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "sim/math/kd_tree.hpp"
-#include "sim/math/neighbours.hpp"
+#include "sim/math/nearest_set.hpp"
 #include "sim/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -26,10 +27,11 @@ class Party {
  public:
   Party(const KdTree& tree, std::size_t count)
       : tree_(tree),
-        count_(count),
+        count_(count <= most_ranks ? count : 1),
+        crowds_(count <= most_ranks ? 0 : lanes(), NearestSet(count)),
         queries_(tree.columns() * lanes()),
-        distances_(count * lanes()),
-        ids_(count * lanes()) {}
+        distances_(count_ * lanes()),
+        ids_(count_ * lanes()) {}
 
   static std::size_t lanes() { return hn::Lanes(Tag{}); }
 
@@ -41,10 +43,15 @@ class Party {
     }
     for (std::size_t rank = 0; rank < count_; ++rank)
       keep(rank, hn::Set(Tag{}, HUGE_VAL), hn::Set(Tag{}, HUGE_VAL));
+    for (NearestSet& crowd : crowds_) crowd.clear();
     visit(0);
   }
 
-  void report(std::size_t lane, std::span<Neighbour> nearest) const {
+  void report(std::size_t lane, std::span<Neighbour> nearest) {
+    if (!crowds_.empty()) {
+      std::ranges::copy(crowds_[lane].sorted(), nearest.begin());
+      return;
+    }
     for (std::size_t rank = 0; rank < count_; ++rank) {
       nearest[rank].distance = distances_.span()[rank * lanes() + lane];
       nearest[rank].id = static_cast<std::uint32_t>(ids_.span()[rank * lanes() + lane]);
@@ -52,6 +59,10 @@ class Party {
   }
 
  private:
+  /// Insertion costs the square of the ranks. Past so many each lane has a heap instead, and the
+  /// one rank holds that heap's reach.
+  static constexpr std::size_t most_ranks = 200;
+
   static Lanes at(const Buffer<double>& rows, std::size_t row) {
     return hn::Load(Tag{}, rows.span().data() + row * lanes());
   }
@@ -106,7 +117,20 @@ class Party {
       Lanes sum = hn::Zero(Tag{});
       for (std::size_t j = 0; j < tree_.columns(); ++j)
         sum += term(at(queries_, j) - hn::Set(Tag{}, tree_.column(j)[place]));
-      insert(sum, hn::Set(Tag{}, tree_.ids()[place]));
+      if (crowds_.empty()) {
+        insert(sum, hn::Set(Tag{}, tree_.ids()[place]));
+      } else {
+        offer(sum, tree_.ids()[place]);
+      }
+    }
+  }
+
+  void offer(Lanes distance, std::uint32_t id) {
+    std::array<double, hn::MaxLanes(Tag{})> each;
+    hn::StoreU(distance, Tag{}, each.data());
+    for (std::size_t lane = 0; lane < lanes(); ++lane) {
+      crowds_[lane].offer({each[lane], id});
+      distances_.span()[lane] = crowds_[lane].reach();
     }
   }
 
@@ -124,7 +148,8 @@ class Party {
   }
 
   const KdTree& tree_;
-  std::size_t count_;
+  std::size_t count_;  ///< Of the ranks.
+  std::vector<NearestSet> crowds_;
   Buffer<double> queries_;    ///< A vector for each column.
   Buffer<double> distances_;  ///< A vector for each rank.
   Buffer<double> ids_;

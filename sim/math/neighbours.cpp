@@ -14,12 +14,9 @@ using Method = void (*)(const Matrix&, const Matrix&, std::size_t, const Neighbo
 constexpr std::size_t most_tree_columns = 12;
 
 /// `often` says whether there are enough queries to pay for an index.
-Method fastest(const Matrix& points, const Matrix& queries, std::size_t count, bool often,
-               Norm norm) {
+Method fastest(const Matrix& points, const Matrix& queries, bool often, Norm norm) {
   if (points.columns() <= most_tree_columns) {
-    // The tree keeps its neighbours by insertion, at a cost that is quadratic in their number.
-    const bool pays =
-        points.rows() > 64 && (often || queries.rows() > 64) && count * count < 100 * points.rows();
+    const bool pays = points.rows() > 64 && (often || queries.rows() > 64);
     return pays ? neighbours_by_tree : neighbours_by_scan;
   }
   if (points.sparse() != nullptr && queries.sparse() != nullptr) return neighbours_by_index;
@@ -39,14 +36,14 @@ double distance(std::span<const double> a, std::span<const double> b, Norm norm)
 
 void nearest_neighbours(const Matrix& points, const Matrix& queries, std::size_t count,
                         const NeighbourSink& sink, Norm norm) {
-  fastest(points, queries, count, queries.rows() > 200, norm)(points, queries, count, sink, norm);
+  fastest(points, queries, queries.rows() > 200, norm)(points, queries, count, sink, norm);
 }
 
 std::vector<Neighbour> neighbours_of_row(const std::shared_ptr<const Matrix>& pool,
                                          std::uint32_t row, std::size_t count) {
   const auto query = select_rows(pool, {row});
   std::vector<Neighbour> found;
-  fastest(*pool, *query, count, true, Norm::euclidean)(
+  fastest(*pool, *query, true, Norm::euclidean)(
       *pool, *query, count,
       [&](std::size_t, std::span<const Neighbour> nearest) {
         found.assign(nearest.begin(), nearest.end());

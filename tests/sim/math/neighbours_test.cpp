@@ -40,9 +40,10 @@ TEST_P(EachMethod, AgreesWithSortingEveryDistance) {
       for (std::size_t query = 0; query < queries->rows(); ++query)
         plain[query] = plain_neighbours(*points, queries->row(query));
       for_each_vector_target([&] {
-        const auto found = find(*points, *queries, 21);
+        const std::size_t count = columns == 5 ? 250 : 21;
+        const auto found = find(*points, *queries, count);
         for (std::size_t query = 0; query < queries->rows(); ++query)
-          ASSERT_EQ(ids(found[query]), ids(std::span(plain[query]).first(21)));
+          ASSERT_EQ(ids(found[query]), ids(std::span(plain[query]).first(count)));
       });
     }
   }
