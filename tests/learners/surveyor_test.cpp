@@ -41,7 +41,7 @@ TEST(LabelSpreader, GivesEachPointsChanceOfReachingTheOrigin) {
   }
 }
 
-const std::string checkerboard = R"(
+constexpr const char* checkerboard = R"(
   trials = 12
   record = 1
   oracle = { type = "checkerboard", test_size = 2000 }
@@ -58,7 +58,8 @@ TEST(Surveyor, BeatsSafeEmmaOnTheCheckerboardWithHalfItsLabels) {
 }
 
 TEST(Surveyor, SpreadsOutABatchThatHasNoAnswersYet) {
-  const Results results = run(checkerboard + "labelers.batch = 1000\n[budget]\nqueries = 88");
+  const Results results =
+      run(checkerboard + std::string("labelers.batch = 1000\n[budget]\nqueries = 88"));
   const Paired lead(finals(results, "error", 1), finals(results, "error", 0), 0);
   EXPECT_GT(lead.difference.mean, lead.margin(0.01));
 }
