@@ -124,22 +124,6 @@ void divide(double* x, double divisor, std::size_t size) {
   });
 }
 
-void count_common_bits(const std::uint64_t* set, std::size_t words, const std::uint64_t* masks,
-                       std::span<std::uint32_t> counts) {
-  const hn::ScalableTag<std::uint64_t> tag;
-  for (std::uint32_t& count : counts) {
-    auto totals = hn::Zero(tag);
-    std::size_t i = 0;
-    for (; i + hn::Lanes(tag) <= words; i += hn::Lanes(tag)) {
-      totals = hn::Add(
-          totals, hn::PopulationCount(hn::And(hn::LoadU(tag, set + i), hn::LoadU(tag, masks + i))));
-    }
-    count = static_cast<std::uint32_t>(hn::GetLane(hn::SumOfLanes(tag, totals)));
-    for (; i < words; ++i) count += static_cast<std::uint32_t>(hwy::PopCount(set[i] & masks[i]));
-    masks += words;
-  }
-}
-
 void rotate(double cosine, double sine, double* a, double* b, std::size_t size) {
   each(size, [=](auto tag, std::size_t i) HWY_ATTR {
     const auto c = hn::Set(tag, cosine);
@@ -167,7 +151,6 @@ HWY_EXPORT(count_below);
 HWY_EXPORT(add_scaled);
 HWY_EXPORT(add_and_list_positive);
 HWY_EXPORT(divide);
-HWY_EXPORT(count_common_bits);
 HWY_EXPORT(rotate);
 
 std::string_view vector_target() { return hwy::TargetName(HWY_DYNAMIC_DISPATCH(target)()); }
@@ -228,11 +211,6 @@ std::size_t add_and_list_positive(std::span<double> x, std::span<const double> y
 
 void divide(std::span<double> x, double divisor) {
   HWY_DYNAMIC_DISPATCH(divide)(x.data(), divisor, x.size());
-}
-
-void count_common_bits(std::span<const std::uint64_t> set, std::span<const std::uint64_t> masks,
-                       std::span<std::uint32_t> counts) {
-  HWY_DYNAMIC_DISPATCH(count_common_bits)(set.data(), set.size(), masks.data(), counts);
 }
 
 void rotate(double cosine, double sine, std::span<double> a, std::span<double> b) {

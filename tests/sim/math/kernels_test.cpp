@@ -52,7 +52,7 @@ TEST(Kernels, AgreeWithPlainLoopsAtEveryLength) {
 }
 
 TEST(Kernels, CountCommonBitsAtEveryLength) {
-  for_each_vector_target([] {
+  const auto check = [] {
     Random random(1, 0, "bits");
     for (std::size_t words = 1; words < 20; ++words) {
       std::vector<std::uint64_t> rows(3 * words);
@@ -64,7 +64,9 @@ TEST(Kernels, CountCommonBitsAtEveryLength) {
       count_common_bits(std::span(rows).first(words), rows, counts);
       EXPECT_EQ(counts, plain);
     }
-  });
+  };
+  check();  // It has one more target than the other loops.
+  for_each_vector_target(check);
 }
 
 TEST(Kernels, LengthSurvivesSquaresOutOfRange) {
