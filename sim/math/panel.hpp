@@ -10,7 +10,7 @@
 namespace askbench {
 
 /// Sixteen rounded rows, interleaved so that one pass over another row gives its product with each.
-/// That takes a quarter of the time of sixteen separate products.
+/// That needs fewer loads than sixteen separate products, and no sums across lanes.
 class Panel {
  public:
   static constexpr std::size_t size = 16;
