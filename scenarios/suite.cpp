@@ -18,7 +18,7 @@ Value written_suite(const std::string& name) {
     if (each == name) return parse_toml(text, {fmt::format("the suite {}", name), {}});
     known.emplace_back(each);
   }
-  if (!name.ends_with(".toml")) refuse_unknown({}, "suite", name, known);
+  if (!std::filesystem::path(name).has_extension()) refuse_unknown({}, "suite", name, known);
   return read_toml(name);
 }
 
