@@ -6,6 +6,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "sim/cohort.hpp"
 #include "sim/protocols/adaptation.hpp"
 #include "sim/protocols/cover.hpp"
 #include "sim/protocols/search.hpp"
@@ -18,12 +19,19 @@ namespace py = pybind11;
 /// Takes the GIL on any thread. A worker keeps its Python state from one time to the next.
 class Gil {
  public:
-  Gil() {
-    thread_local bool kept = false;
-    if (!std::exchange(kept, true)) acquired_.inc_ref();
-  }
+  Gil() { thread_local const Kept kept; }
 
  private:
+  struct Kept {
+    Kept() { py::gil_scoped_acquire().inc_ref(); }
+    Kept(const Kept&) = delete;
+    Kept& operator=(const Kept&) = delete;
+    /// Other threads may end after the interpreter.
+    ~Kept() {
+      if (is_guest_thread()) py::gil_scoped_acquire().dec_ref();
+    }
+  };
+
   py::gil_scoped_acquire acquired_;
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "scenarios/provenance.hpp"
+#include "sim/cohort.hpp"
 #include "sim/error.hpp"
 #include "sim/parallel.hpp"
 
@@ -35,9 +36,9 @@ void play(const Point& point, const World& world, const Cell& cell, Progress& pr
       progress.done.fetch_add(steps, std::memory_order_relaxed);
     };
   }
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = own_time();
   const Outcome outcome = world.play(point.entrants[cell.learner], point.rules, audience);
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  const std::chrono::duration<double> seconds = own_time() - start;
   sink(cell, outcome, seconds.count());
   progress.done += point.rules.horizon - reported;
   ++(outcome.status == Status::failed ? progress.failed : progress.succeeded);
@@ -86,14 +87,16 @@ void play_missing(const Scenario& scenario, const Results& stored, Shard shard, 
     }
     return cells;
   };
-  const std::size_t worlds = stored.points * stored.trials;
+  std::vector<std::size_t> worlds;
   std::uint64_t total = 0;
-  for (std::size_t world = 0; world < worlds; ++world)
-    total += missing(world).size() * scenario.points[world / stored.trials].rules.horizon;
+  for (std::size_t world = 0; world < stored.points * stored.trials; ++world) {
+    const std::size_t cells = missing(world).size();
+    if (cells > 0) worlds.push_back(world);
+    total += cells * scenario.points[world / stored.trials].rules.horizon;
+  }
   progress.total += total;
-  for_each_block(worlds, 1, [&](std::size_t index, std::size_t) {
-    const std::vector<Cell> cells = missing(index);
-    if (cells.empty()) return;
+  for_each_job(worlds.size(), [&](std::size_t index) {
+    const std::vector<Cell> cells = missing(worlds[index]);
     const Point& point = scenario.points[cells[0].point];
     const auto world = point.environment->draw({scenario.seed, cells[0].trial});
     for_each_block(cells.size(), 1, [&](std::size_t i, std::size_t) {

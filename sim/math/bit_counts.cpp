@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "sim/math/kernels.hpp"
 
 // Only this loop gains from the later AVX-512 sets, which count bits in one instruction.
@@ -29,6 +31,22 @@ void count_common_bits(const std::uint64_t* set, std::size_t words, const std::u
   }
 }
 
+std::size_t list_bits(std::span<const std::uint64_t> words, std::uint32_t* places) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::uint64_t bits = words[i];
+    std::uint32_t* next = places + count;
+    count += hwy::PopCount(bits);
+    // Many at a time, so that the CPU seldom guesses wrong when to stop.
+    while (bits != 0) {
+      HWY_UNROLL(12)
+      for (std::size_t step = 0; step < bits_overrun; ++step, bits &= bits - 1)
+        *next++ = static_cast<std::uint32_t>(64 * i + std::countr_zero(bits));
+    }
+  }
+  return count;
+}
+
 }  // namespace
 }  // namespace askbench::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -37,6 +55,11 @@ HWY_AFTER_NAMESPACE();
 namespace askbench {
 
 HWY_EXPORT(count_common_bits);
+HWY_EXPORT(list_bits);
+
+std::size_t list_bits(std::span<const std::uint64_t> bits, std::span<std::uint32_t> places) {
+  return HWY_DYNAMIC_DISPATCH(list_bits)(bits, places.data());
+}
 
 void count_common_bits(std::span<const std::uint64_t> set, std::span<const std::uint64_t> masks,
                        std::span<std::uint32_t> counts) {

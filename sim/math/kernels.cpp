@@ -1,7 +1,6 @@
 #include "sim/math/kernels.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -11,21 +10,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/math/lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace askbench::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Wide = hn::CappedTag<double, 8>;
+using Wide = Widest<double>;
 using Narrow = hn::CappedTag<double, 1>;
-
-/// Calls `step(tag, i)` on whole vectors and then on the single values that remain.
-template <class Step>
-HWY_INLINE void each(std::size_t size, const Step& step) {
-  std::size_t i = 0;
-  for (; i + hn::Lanes(Wide{}) <= size; i += hn::Lanes(Wide{})) step(Wide{}, i);
-  for (; i < size; ++i) step(Narrow{}, i);
-}
 
 /// Sums `term(tag, i, sum)` in four independent chains.
 template <class Term>
@@ -91,14 +83,14 @@ Extent extent(const double* x, std::size_t size) {
 
 std::size_t count_below(const double* x, std::size_t size, double cut) {
   std::size_t count = 0;
-  each(size, [&](auto tag, std::size_t i) HWY_ATTR {
+  each<double>(size, [&](auto tag, std::size_t i) HWY_ATTR {
     count += hn::CountTrue(tag, hn::Lt(hn::LoadU(tag, x + i), hn::Set(tag, cut)));
   });
   return count;
 }
 
 void add_scaled(double factor, const double* x, double* y, std::size_t size) {
-  each(size, [=](auto tag, std::size_t i) HWY_ATTR {
+  each<double>(size, [=](auto tag, std::size_t i) HWY_ATTR {
     hn::StoreU(hn::MulAdd(hn::Set(tag, factor), hn::LoadU(tag, x + i), hn::LoadU(tag, y + i)), tag,
                y + i);
   });
@@ -107,25 +99,23 @@ void add_scaled(double factor, const double* x, double* y, std::size_t size) {
 std::size_t add_and_list_positive(std::span<double> x, const double* y, double shift,
                                   std::uint32_t* places) {
   std::size_t count = 0;
-  each(x.size(), [&](auto tag, std::size_t i) HWY_ATTR {
+  each<double>(x.size(), [&](auto tag, std::size_t i) HWY_ATTR {
     const auto sum = hn::LoadU(tag, &x[i]) + (hn::LoadU(tag, y + i) - hn::Set(tag, shift));
     hn::StoreU(sum, tag, &x[i]);
-    std::array<std::uint8_t, 8> bits;
-    hn::StoreMaskBits(tag, sum > hn::Zero(tag), bits.data());
-    for (unsigned rest = bits[0]; rest != 0; rest &= rest - 1)
+    for (std::uint64_t rest = bits_of(tag, sum > hn::Zero(tag)); rest != 0; rest &= rest - 1)
       places[count++] = static_cast<std::uint32_t>(i + std::countr_zero(rest));
   });
   return count;
 }
 
 void divide(double* x, double divisor, std::size_t size) {
-  each(size, [=](auto tag, std::size_t i) HWY_ATTR {
+  each<double>(size, [=](auto tag, std::size_t i) HWY_ATTR {
     hn::StoreU(hn::Div(hn::LoadU(tag, x + i), hn::Set(tag, divisor)), tag, x + i);
   });
 }
 
 void rotate(double cosine, double sine, double* a, double* b, std::size_t size) {
-  each(size, [=](auto tag, std::size_t i) HWY_ATTR {
+  each<double>(size, [=](auto tag, std::size_t i) HWY_ATTR {
     const auto c = hn::Set(tag, cosine);
     const auto s = hn::Set(tag, sine);
     const auto first = hn::LoadU(tag, a + i);

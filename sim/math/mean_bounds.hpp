@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "sim/math/linear_scores.hpp"
-#include "sim/math/rounded_rows.hpp"
-#include "sim/math/sketch.hpp"
+#include "sim/cohort.hpp"
+#include "sim/math/byte_heads.hpp"
+#include "sim/math/mean_readings.hpp"
 
 namespace askbench {
 
@@ -16,13 +16,14 @@ namespace askbench {
 /// A product is split into a head, along the pool's leading directions, and a tail. Each part is
 /// remembered from when it was last read; since then it has changed by at most its length times the
 /// distance that theta has moved. Heads are cheap to read again, and tails are short and drift
-/// slowly, so most rows are not read at all and few are read in full.
+/// slowly, so most rows are not read at all and few are read in full. Where that fails, one
+/// sweep reads them all, and is shared with the other trials of a cohort.
 class MeanBounds {
  public:
   /// Theta starts at 0.
   explicit MeanBounds(const Matrix& pool);
 
-  const RoundedRows& rows() const { return index_.sketch.whole; }
+  const RoundedRows& rows() const { return rows_; }
 
   /// Each move must be followed by one call of `list`, and then one of `read_listed`.
   void move_to(std::span<const double> theta);
@@ -42,32 +43,8 @@ class MeanBounds {
   /// The bound of a row that has been read in full since the last move.
   double tight(std::uint32_t item) const { return double{head_.value[item]} + tail_.value[item]; }
 
-  /// How many of theta's last positions are remembered. Older readings are made again.
-  static constexpr std::size_t memory = 256;
-
-  /// The last readings of one part of every row's product.
-  struct Readings {
-    std::vector<float> value;
-    std::vector<std::uint8_t> slot;     ///< Theta's position at the time.
-    std::array<float, memory> drift{};  ///< How far theta is from each position.
-  };
-
  private:
-  /// What all trials share.
-  struct Index {
-    explicit Index(const Matrix& pool);
-
-    const Basis& basis;
-    const Sketch& sketch;
-    /// A head moves by <a / w, w P m> for any weights w. With the root of each direction's spread,
-    /// the two factors are about as long in every direction, where Cauchy-Schwarz is tightest.
-    std::vector<double> weights;
-    /// Each row's a / w, as a unit and 8-bit multiples of it.
-    std::vector<double> units;
-    Buffer<std::int8_t> heads;
-    std::vector<float> head_lengths;  ///< |a / w|
-    std::vector<float> tail_lengths;
-  };
+  static constexpr std::size_t memory = Readings::memory;
 
   /// Theta's last positions, in a ring.
   struct Trail {
@@ -81,26 +58,33 @@ class MeanBounds {
     std::array<double, memory> most_distance{};
   };
 
-  /// At least the error of a head's product, in that head's units.
-  double head_error() const;
-  /// Calls `take(i, bound)` for each item in turn.
-  void read_heads(std::span<const std::uint32_t> items, const auto& take);
+  /// The bound of a listed row whose head has been read since the last move.
+  float score(std::uint32_t item) const { return rests_[item] + head_.value[item]; }
+  RoundedBatch roundings_of(std::span<const std::uint32_t> batch) const;
+  void read_heads(std::span<const std::uint32_t> items);
   void read_tails(std::span<const std::uint32_t> items);
-  /// Keeps the listed rows at whose places the test passes.
+  /// Reads every row in full, for each of several objects of this class.
+  static void sweep(std::span<void* const> requests);
+  bool sweep_pays(float threshold);
+  /// Keeps the listed rows that pass the test.
   void keep(const auto& passes);
 
-  const Index& index_;
+  const RoundedRows& rows_;
+  const ByteHeads& byte_heads_;
   Trail whole_trail_;
   Trail head_trail_;
   Trail weighted_trail_;
   std::size_t moves_ = 0;
   std::uint8_t slot_ = 0;
+  RoundedTheta theta_;
   Readings head_;
   Readings tail_;
-  std::size_t count_ = 0;  ///< Of the listed rows...
-  std::vector<std::uint32_t> listed_;
-  std::vector<float> scores_;  ///< ...and the bounds on their scores.
-  std::vector<std::int32_t> products_;
+  std::vector<std::uint64_t> reaching_;
+  std::vector<float> rests_;  ///< Each row's bound, less its head.
+  std::vector<std::uint32_t> places_;
+  std::span<std::uint32_t> listed_;       ///< Within `places_`.
+  bool swept_ = false;                    ///< Since the last move.
+  std::size_t company_ = largest_cohort;  ///< How many shared the last sweep.
 };
 
 }  // namespace askbench

@@ -9,54 +9,62 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/math/lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace askbench::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-void panel_products(const std::int16_t* panel, const RoundedRows& rows,
-                    std::span<const std::uint32_t> listed, Panel::Products* results) {
+void panel_products(std::span<const std::int16_t> panel, const std::int16_t* values,
+                    std::size_t pitch, std::span<const std::uint32_t> listed,
+                    Panel::Products* results) {
+  const auto row = [&](std::size_t i) {
+    return values + listed[std::min(i, listed.size() - 1)] * pitch;
+  };
 #if HWY_TARGET == HWY_SCALAR  // Its vectors cannot hold a pair.
   for (std::size_t i = 0; i < listed.size(); ++i) {
     results[i] = {};
-    for (std::size_t j = 0; j < rows.stride() * Panel::size; ++j)
-      results[i][j / 2 % Panel::size] +=
-          panel[j] * rows[listed[i]][j / Panel::size / 2 * 2 + j % 2];
+    for (std::size_t j = 0; j < panel.size(); ++j)
+      results[i][j / 2 % Panel::size] += panel[j] * row(i)[j / Panel::size / 2 * 2 + j % 2];
   }
 #else
-  constexpr std::size_t group = 8;
-  constexpr std::size_t line = 32;
-  const hn::CappedTag<std::int32_t, Panel::size> words;
+  const std::size_t stride = panel.size() / Panel::size;
+  constexpr Widest<std::int32_t> words;
   const hn::Repartition<std::int16_t, decltype(words)> halves;
-  const auto row = [&](std::size_t i) {
-    return rows[listed[std::min(i, listed.size() - 1)]].data();
-  };
+  // Eight sums stay in registers: those of a group of rows, with each part of the panel.
+  constexpr std::size_t lanes = hn::MaxLanes(words);
+  constexpr std::size_t parts = Panel::size / lanes;
+  constexpr std::size_t group = 8 / parts;
+  constexpr std::size_t line = 32;
   for (std::size_t first = 0; first < listed.size(); first += group) {
-    std::array<const std::int16_t*, 2 * group> starts{};  // Of this group, and of the next.
-    for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = row(first + i);
-    for (std::size_t i = 0; i < group; ++i) hwy::Prefetch(starts[group + i] + rows.stride());
-    for (std::size_t lane = 0; lane < Panel::size; lane += hn::Lanes(words)) {
-      std::array<hn::Vec<decltype(words)>, group> even;
-      even.fill(hn::Zero(words));
-      auto odd = even;
-      for (std::size_t begin = 0; begin < rows.stride(); begin += line) {
-        for (std::size_t i = 0; i < group; ++i) hwy::Prefetch(starts[group + i] + begin);
-        for (std::size_t j = begin; j < begin + line; j += 2) {
-          const auto factors = hn::Load(halves, panel + j * Panel::size + 2 * lane);
-          HWY_UNROLL(8)
-          for (std::size_t i = 0; i < group; ++i) {
-            std::int32_t pair = 0;
-            std::memcpy(&pair, starts[i] + j, sizeof pair);
-            even[i] = hn::ReorderWidenMulAccumulate(
-                words, hn::BitCast(halves, hn::Set(words, pair)), factors, even[i], odd[i]);
-          }
+    std::array<const std::int16_t*, group> starts;
+    std::array<const std::int16_t*, group> later;
+    for (std::size_t i = 0; i < group; ++i) {
+      starts[i] = row(first + i);
+      later[i] = row(first + i + 8);
+      hwy::Prefetch(later[i] + stride);
+    }
+    std::array<hn::Vec<decltype(words)>, group * parts> even;
+    even.fill(hn::Zero(words));
+    auto odd = even;
+    for (std::size_t begin = 0; begin < stride; begin += line) {
+      for (const std::int16_t* start : later) hwy::Prefetch(start + begin);
+      HWY_UNROLL(2)
+      for (std::size_t j = begin; j < begin + line; j += 2) {
+        HWY_UNROLL(8)
+        for (std::size_t sum = 0; sum < even.size(); ++sum) {
+          std::int32_t pair = 0;
+          std::memcpy(&pair, starts[sum / parts] + j, sizeof pair);
+          const auto factors = hn::Load(halves, &panel[j * Panel::size + sum % parts * 2 * lanes]);
+          even[sum] = hn::ReorderWidenMulAccumulate(
+              words, hn::BitCast(halves, hn::Set(words, pair)), factors, even[sum], odd[sum]);
         }
       }
-      HWY_UNROLL(8)
-      for (std::size_t i = 0; i < group; ++i)
-        hn::StoreU(hn::RearrangeToOddPlusEven(even[i], odd[i]), words, &results[first + i][lane]);
     }
+    HWY_UNROLL(8)
+    for (std::size_t sum = 0; sum < even.size(); ++sum)
+      hn::StoreU(hn::RearrangeToOddPlusEven(even[sum], odd[sum]), words,
+                 &results[first + sum / parts][sum % parts * lanes]);
   }
 #endif
 }
@@ -84,9 +92,7 @@ std::size_t keep_near(const Panel& panel, const RoundedRows& rows, double slack,
           hn::MulAdd(product * hn::LoadU(reals, &units[lane]), hn::Set(reals, -2 * x.unit),
                      hn::LoadU(reals, &squares[lane]) + hn::Set(reals, x.unit * x.unit * x.square));
       const auto most = hn::LoadU(reals, &reach[lane]) + hn::Set(reals, slack);
-      std::array<std::uint8_t, 8> bits;
-      hn::StoreMaskBits(reals, square <= most * hn::Abs(most), bits.data());
-      lanes |= std::uint32_t{bits[0]} << lane;
+      lanes |= static_cast<std::uint32_t>(bits_of(reals, square <= most * hn::Abs(most)) << lane);
     }
     listed[kept] = row;
     finds.lanes[kept] = lanes;
@@ -121,11 +127,12 @@ void Panel::set(std::size_t lane, const RoundedRows& rows, std::size_t row) {
     std::copy_n(&rows[row][j], 2, &values_.span()[j * size + 2 * lane]);
 }
 
-void Panel::products(const RoundedRows& rows, std::span<const std::uint32_t> listed,
-                     std::vector<Products>& products) const {
-  // Rows are taken eight at a time.
+void Panel::products(std::span<const std::int16_t> values, std::size_t pitch,
+                     std::span<const std::uint32_t> listed, std::vector<Products>& products) const {
+  // Rows are taken up to eight at a time.
   if (products.size() < listed.size() + 8) products.resize(listed.size() + 8);
-  HWY_DYNAMIC_DISPATCH(panel_products)(values_.span().data(), rows, listed, products.data());
+  HWY_DYNAMIC_DISPATCH(panel_products)(values_.span(), values.data(), pitch, listed,
+                                       products.data());
 }
 
 void Panel::keep_near(const RoundedRows& rows, double slack, const Reach& reach,

@@ -44,7 +44,12 @@ class Panel {
 
   /// The whole-number products with each listed row of equally wide rows.
   void products(const RoundedRows& rows, std::span<const std::uint32_t> listed,
-                std::vector<Products>& products) const;
+                std::vector<Products>& products) const {
+    this->products(rows.values(), rows.pitch(), listed, products);
+  }
+  /// The same for any rows that start `pitch` apart.
+  void products(std::span<const std::int16_t> values, std::size_t pitch,
+                std::span<const std::uint32_t> listed, std::vector<Products>& products) const;
   /// Keeps the listed rows whose rounded distance from some lane is at most that lane's reach plus
   /// `slack`, and says what it found of each.
   void keep_near(const RoundedRows& rows, double slack, const Reach& reach,

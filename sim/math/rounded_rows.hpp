@@ -68,10 +68,11 @@ class RoundedRows {
     listed_products(values_.span(), pitch(), rows, other, products);
   }
 
- private:
+  std::span<const std::int16_t> values() const { return values_.span(); }
   /// Each row is followed by a cache line that holds its rounding, and is fetched with it.
   std::size_t pitch() const { return stride_ + 32; }
 
+ private:
   std::size_t stride_;
   Buffer<std::int16_t> values_;
 };

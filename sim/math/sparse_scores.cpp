@@ -1,8 +1,10 @@
 #include <cmath>
 #include <limits>
 
+#include "sim/cohort.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/math/linear_scores.hpp"
+#include "sim/math/sparse_products.hpp"
 
 namespace askbench {
 namespace {
@@ -19,21 +21,10 @@ class SparseScores final : public LinearScores {
 
   void add(std::uint32_t item, double reward) override {
     ridge_.add(pool_.row(item), reward);
-    const SparseRows& sparse = *pool_.sparse();
-    const auto estimate = ridge_.estimate();
-    const auto shrinkage = ridge_.shrinkage();
-    for (std::size_t other = 0; other < rows_.size(); ++other) {
-      double mean = 0;
-      double shrink = 0;
-      for (std::size_t i = sparse.starts[other]; i < sparse.starts[other + 1]; ++i) {
-        mean += sparse.values[i] * estimate[sparse.columns[i]];
-        shrink += sparse.values[i] * shrinkage[sparse.columns[i]];
-      }
-      Row& row = rows_[other];
-      row.mean = mean;
-      row.squared_width -= shrink * shrink;
-      if (row.squared_width < row.floor) row.reset(ridge_.squared_width(pool_.row(other)));
-    }
+    ++observations_;
+    const std::size_t held =
+        200 * pool_.columns() + 32 * rows_.size() + 4 * observations_ * observations_;
+    share_pass({refresh, &pool_, 12 * pool_.sparse()->values.size(), held}, this);
   }
 
   std::uint32_t best(Bonus bonus, std::span<const std::uint8_t> closed) override {
@@ -68,9 +59,34 @@ class SparseScores final : public LinearScores {
     }
   };
 
+  /// Brings the rows of several objects of this class up to their last observations.
+  static void refresh(std::span<void* const> requests) {
+    const auto member = [&](std::size_t i) -> SparseScores& {
+      return *static_cast<SparseScores*>(requests[i]);
+    };
+    std::vector<std::span<const double>> vectors;
+    for (std::size_t i = 0; i < requests.size(); ++i)
+      vectors.insert(vectors.end(), {member(i).ridge_.estimate(), member(i).ridge_.shrinkage()});
+    sparse_products(*member(0).pool_.sparse(), vectors,
+                    [&](std::size_t first, const ProductBlock& block) {
+                      for (std::size_t i = 0; i < requests.size(); ++i) {
+                        for (std::size_t row = 0; row < block.rows; ++row)
+                          member(i).note(first + row, block(row, 2 * i), block(row, 2 * i + 1));
+                      }
+                    });
+  }
+
+  void note(std::size_t item, double mean, double shrink) {
+    Row& row = rows_[item];
+    row.mean = mean;
+    row.squared_width -= shrink * shrink;
+    if (row.squared_width < row.floor) row.reset(ridge_.squared_width(pool_.row(item)));
+  }
+
   const Matrix& pool_;
   Ridge ridge_;
   std::vector<Row> rows_;
+  std::size_t observations_ = 0;
 };
 
 }  // namespace

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "sim/item.hpp"
+#include "sim/math/shared_products.hpp"
 #include "sim/math/sketch.hpp"
+#include "sim/math/sparse_products.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
 
@@ -142,6 +144,67 @@ TEST(ListedProducts, OfBytesAreThePlainOnes) {
                                                   &rows.span()[listed[i] * columns], 0));
       }
     }
+  });
+}
+
+TEST(SharedProducts, AreThePlainOnesForFewVectorsAndForMany) {
+  Random random(2, 0, "shared");
+  const auto pool = make_pool("uneven", 21, 96, random);
+  RoundedRows rows(pool->rows(), pool->columns());
+  const std::vector<Item> all = first_items(pool->rows());
+  for (const Item row : all) rows.set(row, pool->row(row));
+  Buffer<std::int8_t> bytes(pool->rows() * pool->columns());
+  for (auto& value : bytes.span()) value = static_cast<std::int8_t>(random());
+  for_each_vector_target([&] {
+    SharedProducts shared(rows.stride());
+    for (std::size_t count = 1; count <= Panel::size; ++count) {
+      shared.add(rows, count - 1);
+      std::vector<SharedProducts::Column> wide(count);
+      std::vector<SharedProducts::Column> narrow(count);
+      shared.multiply(rows.values(), rows.pitch(), all, wide);
+      shared.multiply(bytes.span(), all.size(), narrow);
+      for (std::size_t i = 0; i < count * all.size(); ++i) {
+        const auto [lane, row] = std::pair(i % count, i / count);
+        const auto x = rows[lane];
+        ASSERT_EQ(wide[lane][row], std::inner_product(x.begin(), x.end(), rows[row].begin(), 0));
+        ASSERT_EQ(narrow[lane][row],
+                  std::inner_product(x.begin(), x.end(), &bytes.span()[row * x.size()], 0));
+      }
+    }
+  });
+}
+
+TEST(SparseProducts, HaveTheBitsOfThePlainOnes) {
+  Random random(2, 0, "sparse");
+  const auto pool = sparse_copy(*make_pool("sparse", 200, 100, random));
+  std::vector<std::vector<double>> factors(32);
+  for (auto& factor : factors) factor = make_pool("gaussian", 1, 100, random)->row(0);
+  for_each_vector_target([&] {
+    for (const int count : {1, 2, 3, 6, 16, 18, 32}) {
+      const std::vector<std::span<const double>> vectors(factors.begin(), factors.begin() + count);
+      std::size_t seen = 0;
+      sparse_products(*pool->sparse(), vectors, [&](std::size_t first, const ProductBlock& block) {
+        EXPECT_EQ(first, std::exchange(seen, seen + block.rows));
+        for (std::size_t i = 0; i < block.rows * vectors.size(); ++i) {
+          const auto [row, lane] = std::pair(i % block.rows, i / block.rows);
+          ASSERT_EQ(block(row, lane), pool->sparse()->dot(first + row, vectors[lane]));
+        }
+      });
+      EXPECT_EQ(seen, pool->rows());
+    }
+  });
+}
+
+TEST(ListBits, GivesThePlaceOfEach) {
+  Random random(2, 0, "bits");
+  const std::vector<std::uint64_t> words{0, ~0ULL, random(), 0, 1ULL << 63U, random(), 0x1fff, 1};
+  std::vector<std::uint32_t> plain = first_items(64 * words.size());
+  std::erase_if(plain,
+                [&](std::uint32_t place) { return (words[place / 64] >> place % 64 & 1U) == 0; });
+  for_each_vector_target([&] {
+    std::vector<std::uint32_t> places(plain.size() + bits_overrun);
+    places.resize(list_bits(words, places));
+    EXPECT_EQ(places, plain);
   });
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "sim/cohort.hpp"
 #include "sim/math/kernels.hpp"
+#include "sim/parallel.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
 
@@ -112,6 +114,32 @@ TEST_P(EachKindOfPool, ScreeningNeverRulesOutTheWinner) {
 TEST(LinearScores, ScreeningFindsNewFavouritesInALargePool) {
   Random random(7, 0, "large");
   check_screening(*make_pool("low-rank", 2500, 130, random), 0.05, {70, 1, false});
+}
+
+void check_cohorts(const Matrix& pool) {
+  std::vector<std::vector<std::uint32_t>> picks(10);
+  bool shared = false;
+  const auto trial = [&](std::size_t index) {
+    const auto note = [&](std::uint32_t pick, Bonus, auto) { picks[index].push_back(pick); };
+    const auto scores = linear_scores(pool, 100);
+    scores->add(static_cast<std::uint32_t>(index), 1);
+    play(*scores, pool, {8, 0.5, false}, note, [](const auto&, double) {});
+    shared = shared || is_guest_thread();
+  };
+  for (std::size_t index = 0; index < picks.size(); ++index) trial(index);
+  const auto alone = picks;
+  for (const std::size_t members : {3, 10}) {
+    for (auto& each : std::span(picks).first(members)) each.clear();
+    with_threads(1, [&] { for_each_job(members, trial); });
+    EXPECT_EQ(picks, alone);
+    EXPECT_TRUE(std::exchange(shared, false));
+  }
+}
+
+TEST(LinearScores, ACohortPicksWhatEachMemberWouldAlone) {
+  Random random(7, 0, "cohort");  // These pools are just large enough to be shared.
+  check_cohorts(*make_pool("gaussian", 7000, 128, random));
+  check_cohorts(*sparse_copy(*make_pool("gaussian", 1800, 100, random)));
 }
 
 TEST_P(EachKindOfPool, TheLargestProductIsThePlainOne) {
