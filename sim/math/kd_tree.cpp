@@ -35,22 +35,17 @@ void KdTree::grow(std::uint32_t begin, std::uint32_t end) {
     boxes_.push_back(next.high);
     if (next.width() > longest.width()) std::tie(side, longest) = std::pair(j, next);
   }
-  nodes_.push_back({begin, end, own.size() <= leaf_size_ ? std::ranges::min(own) : 0});
+  nodes_.push_back({begin, end});
   if (own.size() <= leaf_size_) return;
-
-  std::uint32_t middle = std::midpoint(begin, end);
-  if (longest.width() > 0) {
-    const double cut = std::midpoint(longest.low, longest.high);
-    middle = partition(begin, end, side, cut > longest.low ? cut : longest.high);
-  } else {
-    // Copies of one point are split by id, which is how their ties are settled.
-    std::ranges::nth_element(own, own.begin() + (middle - begin));
+  if (longest.width() == 0) {
+    std::ranges::sort(own);
+    return;
   }
+  const double cut = std::midpoint(longest.low, longest.high);
+  const std::uint32_t middle = partition(begin, end, side, cut > longest.low ? cut : longest.high);
   grow(begin, middle);
-  const auto second = static_cast<std::uint32_t>(nodes_.size());
+  nodes_[node].second = static_cast<std::uint32_t>(nodes_.size());
   grow(middle, end);
-  nodes_[node].second = second;
-  nodes_[node].least_id = std::min(nodes_[node + 1].least_id, nodes_[second].least_id);
 }
 
 /// Moves the rows below the cut to the front, and returns where the rest begin. Misplaced rows are

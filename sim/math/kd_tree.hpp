@@ -14,9 +14,8 @@ namespace askbench {
 class KdTree {
  public:
   struct Node {
-    std::uint32_t begin;  ///< Its places...
-    std::uint32_t end;    ///< ...end before this.
-    std::uint32_t least_id;
+    std::uint32_t begin;       ///< Its places...
+    std::uint32_t end;         ///< ...end before this.
     std::uint32_t second = 0;  ///< Its second child, or 0 in a leaf. The first is the next node.
   };
 
@@ -24,6 +23,8 @@ class KdTree {
   KdTree(const Matrix& matrix, std::size_t leaf_size);
 
   std::size_t columns() const { return columns_; }
+  /// A larger leaf holds copies of one point, in order of id.
+  std::size_t leaf_size() const { return leaf_size_; }
   /// The root comes first.
   std::span<const Node> nodes() const { return nodes_; }
   /// For each column in turn, the least and the greatest value in a node.

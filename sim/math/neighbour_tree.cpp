@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "sim/math/kd_tree.hpp"
@@ -11,162 +12,104 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/math/lane_ranks.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace askbench::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::ScalableTag<double>;
-using Lanes = hn::Vec<Tag>;
-
-/// A few near queries, one in each lane of a vector, that go through the tree together. Distances
-/// are summed in order of column, as `distance` does. Rounding never reverses an order, so a box's
-/// distance, summed likewise, is at most that of any point in it.
-template <Norm norm>
+/// A few near queries, one in each lane, that go through the tree together. Distances are summed in
+/// order of column, as `distance` does. Rounding never reverses an order, so a box's distance,
+/// summed likewise, is at most that of any point in it.
+template <Norm norm, class Keeper>
 class Party {
  public:
-  Party(const KdTree& tree, std::size_t count)
+  Party(const KdTree& tree, std::size_t count, Keeper keeper)
       : tree_(tree),
-        count_(count <= most_ranks ? count : 1),
-        crowds_(count <= most_ranks ? 0 : lanes(), NearestSet(count)),
-        queries_(tree.columns() * lanes()),
-        distances_(count_ * lanes()),
-        ids_(count_ * lanes()) {}
+        count_(count),
+        keeper_(std::move(keeper)),
+        queries_(tree.columns() * party_size),
+        nearest_(count) {}
 
-  static std::size_t lanes() { return hn::Lanes(Tag{}); }
-
-  /// Searches for the queries from one place to before another. Spare lanes repeat the last.
-  void search(const KdTree& asked, std::size_t begin, std::size_t end) {
+  /// Searches for the queries from one place to before another, and gives them to the sink.
+  void search(const KdTree& asked, std::size_t begin, std::size_t end, const NeighbourSink& sink) {
     for (std::size_t j = 0; j < asked.columns(); ++j) {
-      for (std::size_t lane = 0; lane < lanes(); ++lane)
-        queries_.span()[j * lanes() + lane] = asked.column(j)[std::min(begin + lane, end - 1)];
+      for (std::size_t lane = 0; lane < party_size; ++lane)  // Spare lanes repeat the last.
+        queries_.span()[j * party_size + lane] = asked.column(j)[std::min(begin + lane, end - 1)];
     }
-    for (std::size_t rank = 0; rank < count_; ++rank)
-      keep(rank, hn::Set(Tag{}, HUGE_VAL), hn::Set(Tag{}, HUGE_VAL));
-    for (NearestSet& crowd : crowds_) crowd.clear();
+    keeper_.clear();
     visit(0);
-  }
-
-  void report(std::size_t lane, std::span<Neighbour> nearest) {
-    if (!crowds_.empty()) {
-      std::ranges::copy(crowds_[lane].sorted(), nearest.begin());
-      return;
-    }
-    for (std::size_t rank = 0; rank < count_; ++rank) {
-      nearest[rank].distance = distances_.span()[rank * lanes() + lane];
-      nearest[rank].id = static_cast<std::uint32_t>(ids_.span()[rank * lanes() + lane]);
+    for (std::size_t place = begin; place < end; ++place) {
+      keeper_.report(place - begin, nearest_);
+      sink(asked.ids()[place], nearest_);
     }
   }
 
  private:
-  /// Insertion costs the square of the ranks. Past so many each lane has a heap instead, and the
-  /// one rank holds that heap's reach.
-  static constexpr std::size_t most_ranks = 200;
-
-  static Lanes at(const Buffer<double>& rows, std::size_t row) {
-    return hn::Load(Tag{}, rows.span().data() + row * lanes());
-  }
-
-  static Lanes term(Lanes gap) { return norm == Norm::euclidean ? gap * gap : hn::Abs(gap); }
-
-  void keep(std::size_t rank, Lanes distance, Lanes id) {
-    hn::Store(distance, Tag{}, distances_.span().data() + rank * lanes());
-    hn::Store(id, Tag{}, ids_.span().data() + rank * lanes());
-  }
-
-  /// The lanes in which this (distance, id) comes before the neighbour of that rank.
-  hn::Mask<Tag> precedes(Lanes distance, Lanes id, std::size_t rank) const {
-    const Lanes other = at(distances_, rank);
-    return hn::Or(distance < other, hn::And(distance == other, id < at(ids_, rank)));
-  }
-
-  Lanes distance_to_box(std::size_t node) const {
-    const double* box = tree_.box(node);
-    Lanes sum = hn::Zero(Tag{});
+  /// `nearest(j, x)` gives the other end in column j.
+  HWY_INLINE Distances distances_to(const auto& nearest) const {
+    Distances sums;
+    sums.fill(hn::Zero(Reals{}));
     for (std::size_t j = 0; j < tree_.columns(); ++j) {
-      const Lanes x = at(queries_, j);
-      sum += term(x - hn::Clamp(x, hn::Set(Tag{}, box[2 * j]), hn::Set(Tag{}, box[2 * j + 1])));
+      for (std::size_t part = 0; part < sums.size(); ++part) {
+        const auto x = hn::Load(Reals{}, &queries_.span()[j * party_size + part * part_size]);
+        const auto gap = x - nearest(j, x);
+        sums[part] += norm == Norm::euclidean ? gap * gap : hn::Abs(gap);
+      }
     }
-    return sum;
+    return sums;
   }
 
-  hn::Mask<Tag> wanted(std::size_t node, Lanes distance) const {
-    return precedes(distance, hn::Set(Tag{}, tree_.nodes()[node].least_id), count_ - 1);
+  HWY_INLINE Distances distances_to_box(std::size_t node) const {
+    const double* box = tree_.box(node);
+    return distances_to([box](std::size_t j, auto x) HWY_ATTR {
+      return hn::Clamp(x, hn::Set(Reals{}, box[2 * j]), hn::Set(Reals{}, box[2 * j + 1]));
+    });
   }
 
   void visit(std::size_t node) {
     const KdTree::Node& here = tree_.nodes()[node];
     if (here.second == 0) return scan(here);
-    std::size_t near = node + 1;
-    std::size_t far = here.second;
-    Lanes to_near = distance_to_box(near);
-    Lanes to_far = distance_to_box(far);
+    const std::array<std::size_t, 2> children{node + 1, here.second};
+    const std::array to{distances_to_box(children[0]), distances_to_box(children[1])};
     // The queries that still want either child vote on which comes first.
-    const auto voters = hn::Or(wanted(near, to_near), wanted(far, to_far));
-    if (2 * hn::CountTrue(Tag{}, hn::And(voters, to_far < to_near)) >
-        hn::CountTrue(Tag{}, voters)) {
-      std::swap(near, far);
-      std::swap(to_near, to_far);
-    }
-    if (!hn::AllFalse(Tag{}, wanted(near, to_near))) visit(near);
-    if (!hn::AllFalse(Tag{}, wanted(far, to_far))) visit(far);
+    const std::uint64_t voters = at_most(to[0], keeper_.reach()) | at_most(to[1], keeper_.reach());
+    const std::size_t first =
+        2 * hwy::PopCount(voters & at_most(to[0], to[1])) < hwy::PopCount(voters) ? 1 : 0;
+    if (at_most(to[first], keeper_.reach()) != 0) visit(children[first]);
+    if (at_most(to[1 - first], keeper_.reach()) != 0) visit(children[1 - first]);
   }
 
   void scan(const KdTree::Node& leaf) {
-    for (std::size_t place = leaf.begin; place < leaf.end; ++place) {
-      Lanes sum = hn::Zero(Tag{});
-      for (std::size_t j = 0; j < tree_.columns(); ++j)
-        sum += term(at(queries_, j) - hn::Set(Tag{}, tree_.column(j)[place]));
-      if (crowds_.empty()) {
-        insert(sum, hn::Set(Tag{}, tree_.ids()[place]));
-      } else {
-        offer(sum, tree_.ids()[place]);
-      }
-    }
-  }
-
-  void offer(Lanes distance, std::uint32_t id) {
-    std::array<double, hn::MaxLanes(Tag{})> each;
-    hn::StoreU(distance, Tag{}, each.data());
-    for (std::size_t lane = 0; lane < lanes(); ++lane) {
-      crowds_[lane].offer({each[lane], id});
-      distances_.span()[lane] = crowds_[lane].reach();
-    }
-  }
-
-  /// One step of an insertion sort, in every lane at once.
-  void insert(Lanes distance, Lanes id) {
-    std::size_t rank = count_ - 1;
-    for (auto moves = precedes(distance, id, rank); !hn::AllFalse(Tag{}, moves); --rank) {
-      const Lanes new_distance = hn::IfThenElse(moves, distance, at(distances_, rank));
-      const Lanes new_id = hn::IfThenElse(moves, id, at(ids_, rank));
-      if (rank == 0) return keep(0, new_distance, new_id);
-      moves = precedes(distance, id, rank - 1);
-      keep(rank, hn::IfThenElse(moves, at(distances_, rank - 1), new_distance),
-           hn::IfThenElse(moves, at(ids_, rank - 1), new_id));
-    }
+    const std::size_t size =
+        std::min<std::size_t>(leaf.end - leaf.begin, std::max(count_, tree_.leaf_size()));
+    keeper_.offer(tree_.ids().subspan(leaf.begin, size), [&](std::size_t i) HWY_ATTR {
+      return distances_to([&](std::size_t j, auto /*x*/) HWY_ATTR {
+        return hn::Set(Reals{}, tree_.column(j)[leaf.begin + i]);
+      });
+    });
   }
 
   const KdTree& tree_;
-  std::size_t count_;  ///< Of the ranks.
-  std::vector<NearestSet> crowds_;
-  Buffer<double> queries_;    ///< A vector for each column.
-  Buffer<double> distances_;  ///< A vector for each rank.
-  Buffer<double> ids_;
+  std::size_t count_;
+  Keeper keeper_;
+  Buffer<double> queries_;  ///< Every lane's value, for each column.
+  std::vector<Neighbour> nearest_;
 };
 
 template <Norm norm>
 void search_by(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
                std::size_t count, const NeighbourSink& sink) {
-  Party<norm> party(tree, count);
-  std::vector<Neighbour> nearest(count);
-  for (std::size_t first = begin; first < end; first += party.lanes()) {
-    party.search(asked, first, end);
-    for (std::size_t place = first; place < std::min(first + party.lanes(), end); ++place) {
-      party.report(place - first, nearest);
-      sink(asked.ids()[place], nearest);
-    }
-  }
+  const auto search_with = [&]<class Keeper>(Keeper keeper) HWY_ATTR {
+    Party<norm, Keeper> party(tree, count, std::move(keeper));
+    for (std::size_t first = begin; first < end; first += party_size)
+      party.search(asked, first, std::min(first + party_size, end), sink);
+  };
+  if (count > LaneRanks::most) return search_with(LaneHeaps(count));
+  double diameter = 0;
+  for (std::size_t j = 0; j < tree.columns(); ++j)
+    diameter += distance_term(tree.box(0)[2 * j + 1] - tree.box(0)[2 * j], norm);
+  search_with(LaneRanks(count, diameter));
 }
 
 void search(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
@@ -186,8 +129,8 @@ HWY_EXPORT(search);
 
 void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
                         const NeighbourSink& sink, Norm norm) {
-  const KdTree& tree = points.derived().get("", [&] { return KdTree(points, 20); });
-  const KdTree asked(queries, 8);
+  const KdTree& tree = points.derived().get("", [&] { return KdTree(points, 32); });
+  const KdTree asked(queries, 16);
   for_each_block(queries.rows(), 1024, [&](std::size_t begin, std::size_t end) {
     HWY_DYNAMIC_DISPATCH(search)(tree, asked, begin, end, std::min(count, points.rows()), sink,
                                  norm);

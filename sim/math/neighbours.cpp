@@ -16,12 +16,12 @@ constexpr std::size_t most_tree_columns = 12;
 /// `often` says whether there are enough queries to pay for an index.
 Method fastest(const Matrix& points, const Matrix& queries, bool often, Norm norm) {
   if (points.columns() <= most_tree_columns) {
-    const bool pays = points.rows() > 64 && (often || queries.rows() > 64);
+    const bool pays = points.rows() > 64 && often;
     return pays ? neighbours_by_tree : neighbours_by_scan;
   }
   if (points.sparse() != nullptr && queries.sparse() != nullptr) return neighbours_by_index;
-  return often && norm == Norm::euclidean && points.rows() >= 1000 ? neighbours_by_sketch
-                                                                   : neighbours_by_scan;
+  return often && norm == Norm::euclidean && points.rows() >= 100 ? neighbours_by_sketch
+                                                                  : neighbours_by_scan;
 }
 
 }  // namespace
@@ -36,7 +36,7 @@ double distance(std::span<const double> a, std::span<const double> b, Norm norm)
 
 void nearest_neighbours(const Matrix& points, const Matrix& queries, std::size_t count,
                         const NeighbourSink& sink, Norm norm) {
-  fastest(points, queries, queries.rows() > 200, norm)(points, queries, count, sink, norm);
+  fastest(points, queries, queries.rows() > 64, norm)(points, queries, count, sink, norm);
 }
 
 std::vector<Neighbour> neighbours_of_row(const std::shared_ptr<const Matrix>& pool,

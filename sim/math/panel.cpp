@@ -94,10 +94,10 @@ std::size_t keep_near(const Panel& panel, const RoundedRows& rows, double slack,
       const auto most = hn::LoadU(reals, &reach[lane]) + hn::Set(reals, slack);
       lanes |= static_cast<std::uint32_t>(bits_of(reals, square <= most * hn::Abs(most)) << lane);
     }
+    if (lanes == 0) continue;
     listed[kept] = row;
     finds.lanes[kept] = lanes;
-    finds.products[kept] = finds.products[i];
-    kept += lanes != 0 ? 1 : 0;
+    finds.products[kept++] = finds.products[i];
   }
   return kept;
 }

@@ -40,7 +40,7 @@ TEST_P(EachMethod, AgreesWithSortingEveryDistance) {
       for (std::size_t query = 0; query < queries->rows(); ++query)
         plain[query] = plain_neighbours(*points, queries->row(query));
       for_each_vector_target([&] {
-        const std::size_t count = columns == 5 ? 250 : 21;
+        const std::size_t count = columns == 5 ? 300 : 21;
         const auto found = find(*points, *queries, count);
         for (std::size_t query = 0; query < queries->rows(); ++query)
           ASSERT_EQ(ids(found[query]), ids(std::span(plain[query]).first(count)));
@@ -107,6 +107,22 @@ TEST_P(EachMethod, AHugeOffsetCancelsExactly) {
   const std::vector<Neighbour> expected{{1, 1}, {4, 0}, {64, 2}};
   EXPECT_THAT(find(points, DenseMatrix(1, {1e9 + 2}), 5), Each(expected));
   EXPECT_THAT(find(points, DenseMatrix(1, std::vector(100, 1e9 + 2)), 3), Each(expected));
+}
+
+TEST_P(EachMethod, AgreesWhereDistancesLeaveTheRangeOfFloats) {
+  Random random(8, 0, "range");
+  std::vector<double> values(6000);
+  const std::array scales{1e-200, 1e-70, 1e70};  // The first one's squares are all 0.
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = scales.at(i / 2 % 3) * random.normal();
+  const auto points = std::make_shared<DenseMatrix>(2, values);
+  for_each_vector_target([&] {
+    const auto found = find(*points, *row_range(points, 1000, 1009), 2);
+    for (std::size_t query = 0; query < found.size(); ++query) {
+      const auto plain = plain_neighbours(*points, points->row(1000 + query));
+      ASSERT_EQ(ids(found[query]), ids(std::span(plain).first(2)));
+    }
+  });
 }
 
 TEST_P(EachMethod, IdenticalPointsComeInOrderOfId) {
