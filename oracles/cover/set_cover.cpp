@@ -26,23 +26,24 @@ class Instance {
     while (costs_.size() < columns)
       costs_.push_back(
           number("a cost above 0", [](double x) { return x > 0 && x <= types::largest_real; }));
-    while (rows_.size() < row_count) {
+    SparseRows rows;
+    while (rows.size() < row_count) {
       std::vector<std::uint32_t> listed(whole(0, columns, "a row's count of columns"));
       for (std::uint32_t& column : listed)
         column = static_cast<std::uint32_t>(whole(1, columns, "a column") - 1);
       std::ranges::sort(listed);
       listed.erase(std::ranges::unique(listed).begin(), listed.end());
-      for (const std::uint32_t column : listed) rows_.push(column, 1);
-      rows_.end_row();
+      for (const std::uint32_t column : listed) rows.push(column, 1);
+      rows.end_row();
     }
     if (!next_word().empty())
       throw FormatError(fmt::format("line {}: more follows the {} rows", line_, row_count));
-    columns_ = std::make_shared<SparseRows>(rows_.transposed(columns));
+    columns_ = std::make_shared<TopicObjective::Strengths>(rows.transposed(columns), row_count);
   }
 
   const std::vector<double>& costs() const { return costs_; }
-  const SparseRows& rows() const { return rows_; }
-  const std::shared_ptr<const SparseRows>& columns() const { return columns_; }
+  const SparseRows& rows() const { return columns_->by_topic; }
+  const std::shared_ptr<const TopicObjective::Strengths>& columns() const { return columns_; }
 
  private:
   std::string_view next_word() {
@@ -75,8 +76,7 @@ class Instance {
   std::string_view rest_;
   std::size_t line_ = 0;
   std::vector<double> costs_;
-  SparseRows rows_;
-  std::shared_ptr<const SparseRows> columns_;
+  std::shared_ptr<const TopicObjective::Strengths> columns_;
 };
 
 class SetCover final : public Rounds {

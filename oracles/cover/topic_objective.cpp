@@ -9,24 +9,49 @@ class TopicObjective::Served final : public Coverage {
  public:
   explicit Served(const TopicObjective& objective)
       : objective_(objective),
-        levels_(objective.weights_.size()),
-        used_(objective.strengths_->size()),
+        levels_(objective.topics_.size()),
+        used_(objective.strengths_->by_item.size()),
         deficit_(objective.need_) {}
 
   std::unique_ptr<Coverage> copy() const override { return std::make_unique<Served>(*this); }
   double deficit() const override { return deficit_; }
 
   void gains(std::span<double> gains) const override {
-    for (Item item = 0; item < gains.size(); ++item) gains[item] = used_[item] ? 0 : gain(item);
+    const SparseRows& by_topic = objective_.strengths_->by_topic;
+    std::ranges::fill(gains, 0);
+    for (std::size_t wanted = 0; wanted < levels_.size(); ++wanted) {
+      const auto items = by_topic.columns_of(objective_.topics_[wanted]);
+      const auto strengths = by_topic.values_of(objective_.topics_[wanted]);
+      const double weight = objective_.weights_[wanted];
+      const double level = levels_[wanted];
+      for (std::size_t i = 0; level != 1 && i < items.size(); ++i)
+        gains[items[i]] += weight * rise(level, strengths[i]);
+    }
+    for (Item item = 0; item < gains.size(); ++item)
+      gains[item] = used_[item] ? 0 : capped(gains[item]);
   }
 
   void add(Item item) override {
-    deficit_ -= gain(item);
+    const auto topics = objective_.strengths_->by_item.columns_of(item);
+    const auto strengths = objective_.strengths_->by_item.values_of(item);
+    const std::vector<std::uint32_t>& wanted = objective_.topics_;
+    double sum = 0;
+    // Each list is searched for the other's next topic, as either may be much the longer.
+    auto served = topics.begin();
+    for (auto next = wanted.begin(); next != wanted.end() && served != topics.end();) {
+      if (*served < *next) {
+        served = std::lower_bound(served, topics.end(), *next);
+      } else if (*next < *served) {
+        next = std::lower_bound(next, wanted.end(), *served);
+      } else {
+        const auto place = next++ - wanted.begin();
+        const double gained = rise(levels_[place], strengths[served++ - topics.begin()]);
+        levels_[place] += gained;
+        sum += objective_.weights_[place] * gained;
+      }
+    }
+    deficit_ -= capped(sum);
     used_[item] = true;
-    const auto topics = objective_.strengths_->columns_of(item);
-    const auto strengths = objective_.strengths_->values_of(item);
-    for (std::size_t i = 0; i < topics.size(); ++i)
-      levels_[topics[i]] += rise(topics[i], strengths[i]);
   }
 
   double weight_served() const {
@@ -34,38 +59,36 @@ class TopicObjective::Served final : public Coverage {
   }
 
  private:
-  double rise(std::uint32_t topic, double strength) const {
-    return objective_.service_ == Service::best ? std::max(0.0, strength - levels_[topic])
-                                                : strength * (1 - levels_[topic]);
+  double rise(double level, double strength) const {
+    return objective_.service_ == Service::best ? std::max(0.0, strength - level)
+                                                : strength * (1 - level);
   }
 
-  double gain(Item item) const {
-    const auto topics = objective_.strengths_->columns_of(item);
-    const auto strengths = objective_.strengths_->values_of(item);
-    double sum = 0;
-    for (std::size_t i = 0; i < topics.size(); ++i)
-      sum += objective_.weights_[topics[i]] * rise(topics[i], strengths[i]);
-    return deficit_ - sum <= tolerance * objective_.need_ ? deficit_ : sum;
+  double capped(double gain) const {
+    return deficit_ - gain <= tolerance * objective_.need_ ? deficit_ : gain;
   }
 
   const TopicObjective& objective_;
-  std::vector<double> levels_;
+  std::vector<double> levels_;  ///< Of the wanted topics.
   std::vector<bool> used_;
   double deficit_;
 };
 
-TopicObjective::TopicObjective(std::shared_ptr<const SparseRows> strengths,
-                               std::vector<double> weights, Service service, double need)
-    : strengths_(std::move(strengths)),
-      weights_(std::move(weights)),
-      service_(service),
-      need_(need) {}
+TopicObjective::TopicObjective(std::shared_ptr<const Strengths> strengths,
+                               std::span<const double> weights, Service service, double need)
+    : strengths_(std::move(strengths)), service_(service), need_(need) {
+  for (std::uint32_t topic = 0; topic < weights.size(); ++topic) {
+    if (weights[topic] == 0) continue;
+    topics_.push_back(topic);
+    weights_.push_back(weights[topic]);
+  }
+}
 
-double TopicObjective::most_served(const std::shared_ptr<const SparseRows>& strengths,
-                                   const std::vector<double>& weights, Service service) {
+double TopicObjective::most_served(const std::shared_ptr<const Strengths>& strengths,
+                                   std::span<const double> weights, Service service) {
   const TopicObjective objective(strengths, weights, service, 0);
   Served all(objective);
-  for (Item item = 0; item < strengths->size(); ++item) all.add(item);
+  for (Item item = 0; item < strengths->by_item.size(); ++item) all.add(item);
   return all.weight_served();
 }
 

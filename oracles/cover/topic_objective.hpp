@@ -20,13 +20,22 @@ class TopicObjective final : public Objective {
     best,         ///< The strongest item serves it: facility location.
   };
 
-  /// `strengths` has a row for each item and a column for each topic, as does `weights`.
-  TopicObjective(std::shared_ptr<const SparseRows> strengths, std::vector<double> weights,
+  struct Strengths {
+    /// `rows` has a row for each item and a column for each topic.
+    Strengths(SparseRows rows, std::size_t topics)
+        : by_item(std::move(rows)), by_topic(by_item.transposed(topics)) {}
+
+    SparseRows by_item;
+    SparseRows by_topic;
+  };
+
+  /// There is a weight for each topic.
+  TopicObjective(std::shared_ptr<const Strengths> strengths, std::span<const double> weights,
                  Service service, double need);
 
   /// The weight that all the items together serve.
-  static double most_served(const std::shared_ptr<const SparseRows>& strengths,
-                            const std::vector<double>& weights, Service service);
+  static double most_served(const std::shared_ptr<const Strengths>& strengths,
+                            std::span<const double> weights, Service service);
 
   double need() const override { return need_; }
   std::unique_ptr<Coverage> start() const override;
@@ -34,8 +43,9 @@ class TopicObjective final : public Objective {
  private:
   class Served;
 
-  std::shared_ptr<const SparseRows> strengths_;
-  std::vector<double> weights_;
+  std::shared_ptr<const Strengths> strengths_;
+  std::vector<std::uint32_t> topics_;  ///< Those that have weight...
+  std::vector<double> weights_;        ///< ...and theirs.
   Service service_;
   double need_;
 };

@@ -47,7 +47,8 @@ class TopicOracle : public Rounds {
  private:
   void draw_pool(const Streams& streams) final {
     Random random = streams("strengths");
-    strengths_ = std::make_shared<SparseRows>(draw_strengths(topics_, random));
+    strengths_ =
+        std::make_shared<TopicObjective::Strengths>(draw_strengths(topics_, random), topics_);
     streams_ = streams;
   }
 
@@ -57,14 +58,14 @@ class TopicOracle : public Rounds {
     for (double& weight : std::span(weights).first(wanted_)) weight = 0.5 + random.uniform();
     random.shuffle(std::span(weights));
     const double need = share_ * TopicObjective::most_served(strengths_, weights, service_);
-    return std::make_shared<TopicObjective>(strengths_, std::move(weights), service_, need);
+    return std::make_shared<TopicObjective>(strengths_, weights, service_, need);
   }
 
   Service service_;
   std::size_t topics_;
   std::size_t wanted_;
   double share_;
-  std::shared_ptr<const SparseRows> strengths_;
+  std::shared_ptr<const TopicObjective::Strengths> strengths_;
   Streams streams_;
 };
 

@@ -64,14 +64,16 @@ Twin random_sum(Random& random) {
 
 Twin random_topics(TopicObjective::Service service, Random& random) {
   std::vector<std::vector<double>> dense(items, std::vector<double>(4));
-  auto strengths = std::make_shared<SparseRows>();
+  SparseRows rows;
   for (auto& row : dense) {
     for (double& strength : row) strength = std::clamp(3 * random.uniform() - 1.5, 0.0, 1.0);
-    strengths->push_dense(row);
-    strengths->end_row();
+    rows.push_dense(row);
+    rows.end_row();
   }
-  return {std::make_shared<TopicObjective>(strengths, std::vector{1.0, 2.0, 3.0, 4.0}, service, 8),
-          [=](unsigned set) {
+  const auto strengths = std::make_shared<TopicObjective::Strengths>(rows, 4);
+  std::vector weights{1.0, 2.0, 3.0, 4.0};
+  weights[random.below(4)] *= static_cast<double>(random.below(2));
+  return {std::make_shared<TopicObjective>(strengths, weights, service, 8), [=](unsigned set) {
             double sum = 0;
             for (std::size_t topic = 0; topic < 4; ++topic) {
               double missed = 1;
@@ -80,7 +82,7 @@ Twin random_topics(TopicObjective::Service service, Random& random) {
                 missed = service == TopicObjective::Service::best ? std::min(missed, miss)
                                                                   : missed * miss;
               }
-              sum += static_cast<double>(topic + 1) * (1 - missed);
+              sum += weights[topic] * (1 - missed);
             }
             return sum;
           }};
