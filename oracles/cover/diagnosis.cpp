@@ -56,9 +56,12 @@ Cases read_cases(const Parameters& parameters, const Inputs& inputs) {
       resampled(Table{nothing, content.labels, stored.groups}.select(kept_rows(stored, data)), data,
                 {}, "data");
   if (table.labels) settle_similar_classes(*table.labels, data["similar_classes"]);
-  std::vector<Labels> tests(content.categories.size());
-  std::ranges::transform(content.categories, tests.begin(),
-                         [&](const Labels& test) { return test.select(table.file_rows); });
+  const bool whole = table.file_rows == first_items(content.rows);
+  std::vector<Labels> chosen;
+  for (const Labels& test : content.categories) {
+    if (!whole) chosen.push_back(test.select(table.file_rows));
+  }
+  const std::vector<Labels>& tests = whole ? content.categories : chosen;
   if (Hypotheses::bytes_for(tests) > most_bytes) {
     data["path"].refuse(
         fmt::format("its tests have so many outcomes that they need more than {} bytes; `ignore` "

@@ -1,31 +1,11 @@
 #include "oracles/cover/hypotheses.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <map>
-#include <numeric>
 
-#include "sim/math/buffer.hpp"
-#include "sim/math/kernels.hpp"
+#include "sim/math/bits.hpp"
 
 namespace askbench {
-namespace {
-
-std::size_t words_for(std::size_t rows) { return round_up(rows, 512) / 64; }
-
-void set_bit(std::span<std::uint64_t> bits, std::size_t row) {
-  bits[row / 64] |= std::uint64_t{1} << row % 64;
-}
-
-/// Calls `visit` with the place of each bit that is set in `word(0)`, ..., `word(words - 1)`.
-void for_each_bit(std::size_t words, const auto& word, const auto& visit) {
-  for (std::size_t i = 0; i < words; ++i) {
-    for (std::uint64_t bits = word(i); bits != 0; bits &= bits - 1)
-      visit(64 * i + static_cast<std::size_t>(std::countr_zero(bits)));
-  }
-}
-
-}  // namespace
 
 /// The rows that agree with some outcomes so far.
 struct Hypotheses::Survivors {
@@ -85,40 +65,26 @@ class Hypotheses::Memo {
     return next;
   }
 
-  /// Fills in the counts, in the cheapest of three ways. `before`, if not null, holds all of them.
+  /// Fills in the counts, from the rows that are left or those that are lost, whichever are fewer.
+  /// `before`, if not null, holds both.
   void tally(Survivors& some, const Survivors* before) const {
     if (!some.unusual.empty()) return;
-    const std::size_t words = table_.words_;
-    const std::size_t row_cost = 8 + 2 * table_.marks_.size() / table_.rows_;
-    const std::size_t lost =
-        before != nullptr && !before->unusual.empty() ? before->count - some.count : table_.rows_;
-    some.in_mask.resize(table_.test_of_.size());
-    std::uint32_t* const counts = some.in_mask.data();
-    if (row_cost * std::min<std::size_t>(lost, some.count) > table_.masks_.size() / 3) {
-      count_common_bits(some.bits, table_.masks_, some.in_mask);
-    } else if (lost < some.count) {
-      std::ranges::copy(before->in_mask, counts);
-      for_each_bit(
-          words, [&](std::size_t i) { return before->bits[i] ^ some.bits[i]; },
-          [&](std::size_t row) {
-            for (const std::uint32_t mask : table_.marks_of(row)) --counts[mask];
-          });
+    if (before != nullptr && !before->unusual.empty() && before->count < 2 * some.count) {
+      std::vector<std::uint64_t> lost(some.bits.size());
+      std::ranges::transform(before->bits, some.bits, lost.begin(), std::bit_xor{});
+      some.in_mask = table_.marks_.count(lost);
+      std::ranges::transform(before->in_mask, some.in_mask, some.in_mask.begin(), std::minus{});
     } else {
-      for_each_bit(
-          words, [&](std::size_t i) { return some.bits[i]; },
-          [&](std::size_t row) {
-            for (const std::uint32_t mask : table_.marks_of(row)) ++counts[mask];
-          });
+      some.in_mask = table_.marks_.count(some.bits);
     }
     some.unusual.resize(table_.tests());
     for (std::size_t mask = 0; mask < some.in_mask.size(); ++mask)
-      some.unusual[table_.test_of_[mask]] += static_cast<std::int32_t>(counts[mask]);
+      some.unusual[table_.test_of_[mask]] += static_cast<std::int32_t>(some.in_mask[mask]);
   }
 
  private:
   static std::shared_ptr<Survivors> survivors(std::vector<std::uint64_t> bits, std::size_t depth) {
-    std::uint32_t count = 0;
-    count_common_bits(bits, bits, {&count, 1});
+    const auto count = static_cast<std::uint32_t>(count_bits(bits));
     return std::make_shared<Survivors>(Survivors{std::move(bits), count, depth});
   }
 
@@ -131,7 +97,7 @@ class Hypotheses::Progress final : public Coverage {
  public:
   Progress(Memo& memo, std::size_t row, std::uint32_t need)
       : memo_(memo),
-        marks_(memo.table().marks_of(row)),
+        marks_(memo.table().marks_.of(row)),
         left_(memo.start(row)),
         goal_(left_->count - need) {}
 
@@ -197,7 +163,6 @@ Hypotheses::Hypotheses(std::span<const Labels> tests, const std::optional<Labels
     : rows_(tests[0].ids.size()),
       words_(words_for(rows_)),
       masks_(bytes_for(tests) / 8),
-      first_mark_(rows_ + 1),
       twin_rivals_(rows_) {
   if (classes) classes_ = classes->ids;
   mark(tests);
@@ -214,24 +179,17 @@ void Hypotheses::mark(std::span<const Labels> tests) {
       if (outcome == usual) continue;
       const std::size_t mask = test_of_.size() + outcome - (outcome > usual ? 1 : 0);
       set_bit(std::span(masks_).subspan(mask * words_), row);
-      ++first_mark_[row];
     }
     test_of_.resize(test_of_.size() + sizes.size() - 1, static_cast<Item>(first_mask_.size() - 1));
     first_mask_.push_back(static_cast<std::uint32_t>(test_of_.size()));
   }
-  std::partial_sum(first_mark_.begin(), first_mark_.end(), first_mark_.begin());
-  marks_.resize(first_mark_.back());
-  for (auto mask = first_mask_.back(); mask-- > 0;) {
-    for_each_bit(
-        words_, [&](std::size_t i) { return masks_[mask * words_ + i]; },
-        [&](std::size_t row) { marks_[--first_mark_[row]] = mask; });
-  }
+  marks_ = Marks(masks_, words_, rows_);
 }
 
 void Hypotheses::count_twins() {
   const auto class_of = [&](Item row) { return classes_.empty() ? row : classes_[row]; };
   const auto before = [&](Item a, Item b) {
-    return std::ranges::lexicographical_compare(marks_of(a), marks_of(b));
+    return std::ranges::lexicographical_compare(marks_.of(a), marks_.of(b));
   };
   std::vector<Item> order = first_items(rows_);
   std::ranges::sort(order, before);

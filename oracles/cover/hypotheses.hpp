@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "oracles/cover/marks.hpp"
 #include "oracles/data/labels.hpp"
 #include "sim/protocols/objective.hpp"
 
@@ -38,10 +39,6 @@ class Hypotheses {
   class RulingOut;
   class Progress;
 
-  /// The masks that hold a row, in rising order.
-  std::span<const std::uint32_t> marks_of(std::size_t row) const {
-    return std::span(marks_).subspan(first_mark_[row], first_mark_[row + 1] - first_mark_[row]);
-  }
   void mark(std::span<const Labels> tests);
   void count_twins();
 
@@ -51,9 +48,8 @@ class Hypotheses {
   std::vector<std::uint64_t> masks_;
   std::vector<std::uint32_t> first_mask_{0};  ///< For each test.
   std::vector<Item> test_of_;                 ///< For each mask.
-  std::vector<std::uint32_t> marks_;
-  std::vector<std::size_t> first_mark_;  ///< For each row.
-  std::vector<std::uint32_t> classes_;   ///< Empty if every row is its own.
+  Marks marks_;
+  std::vector<std::uint32_t> classes_;  ///< Empty if every row is its own.
   /// For each row, the rivals that no test tells from it.
   std::vector<std::uint32_t> twin_rivals_;
 };

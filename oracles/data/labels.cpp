@@ -157,7 +157,9 @@ void LabelCollector::append(const LabelCollector& later) {
   for (const std::uint32_t id : later.ids_) ids_.push_back(ids[id]);
 }
 
-void LabelCollector::add(double number, std::size_t place) { add(fmt::to_string(number), place); }
+std::uint32_t LabelCollector::id_of(double number, std::size_t place) {
+  return id_of(fmt::to_string(number), place);
+}
 
 std::optional<std::size_t> LabelCollector::first_missing() const {
   const bool numbers = std::ranges::all_of(spellings_, [](const Spelling& each) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -53,7 +54,14 @@ class LabelCollector {
     if (id >= spellings_.size() || spellings_[id].text != spelling) id = id_of(spelling, place);
     ids_.push_back(id);
   }
-  void add(double number, std::size_t place);
+  void add(double number, std::size_t place) {
+    auto& [last, id] =
+        recent_numbers_[std::bit_cast<std::uint64_t>(number) * 0x9e3779b97f4a7c15 >> 59U];
+    if (id >= spellings_.size() || last != number)
+      std::tie(last, id) = std::pair(number, id_of(number, place));
+    ids_.push_back(id);
+  }
+  void reserve(std::size_t rows) { ids_.reserve(rows); }
 
   /// Adds the labels of later rows.
   void append(const LabelCollector& later);
@@ -69,11 +77,18 @@ class LabelCollector {
     std::size_t first_place;
   };
 
+  struct Number {
+    double value = 0;
+    std::uint32_t id = ~0U;
+  };
+
   std::uint32_t id_of(std::string_view spelling, std::size_t place);
+  std::uint32_t id_of(double number, std::size_t place);
 
   std::vector<std::uint32_t> ids_;
   std::vector<Spelling> spellings_;
   std::array<std::uint32_t, 512> recent_{};
+  std::array<Number, 32> recent_numbers_;
   std::unordered_map<std::string, std::uint32_t> known_;
 };
 

@@ -50,16 +50,6 @@ std::size_t add_and_list_positive(std::span<double> x, std::span<const double> y
 /// x /= divisor
 void divide(std::span<double> x, double divisor);
 
-/// For each row of `masks`, as long as `set`, the number of bits that both have.
-void count_common_bits(std::span<const std::uint64_t> set, std::span<const std::uint64_t> masks,
-                       std::span<std::uint32_t> counts);
-
-/// So many places past its list may be overwritten by `list_bits`.
-constexpr std::size_t bits_overrun = 12;
-
-/// Lists the places of the bits that are set, and returns how many there are.
-std::size_t list_bits(std::span<const std::uint64_t> bits, std::span<std::uint32_t> places);
-
 /// (a, b) = (cosine * a + sine * b, cosine * b - sine * a)
 void rotate(double cosine, double sine, std::span<double> a, std::span<double> b);
 

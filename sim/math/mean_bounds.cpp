@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "sim/math/bits.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/math/nearest_set.hpp"
 #include "sim/math/shared_products.hpp"

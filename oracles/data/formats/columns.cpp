@@ -9,10 +9,17 @@ namespace {
 
 std::vector<Labels> labels_in(const Matrix& matrix, std::span<const std::uint32_t> columns) {
   std::vector<LabelCollector> collectors(columns.size());
-  std::vector<double> values(matrix.columns());
-  for (std::size_t row = 0; row < matrix.rows() && !columns.empty(); ++row) {
-    matrix.read(row, values);
-    for (std::size_t i = 0; i < columns.size(); ++i) collectors[i].add(values[columns[i]], row);
+  for (LabelCollector& collector : collectors) collector.reserve(matrix.rows());
+  // A few rows at a time, so that each collector is given a run of values.
+  constexpr std::size_t block = 32;
+  std::vector<std::vector<double>> rows(block);
+  for (std::size_t first = 0; first < matrix.rows() && !columns.empty(); first += block) {
+    const std::size_t count = std::min(block, matrix.rows() - first);
+    for (std::size_t row = 0; row < count; ++row) rows[row] = matrix.row(first + row);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      for (std::size_t row = 0; row < count; ++row)
+        collectors[i].add(rows[row][columns[i]], first + row);
+    }
   }
   std::vector<Labels> labels(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) labels[i] = std::move(collectors[i]).finish();

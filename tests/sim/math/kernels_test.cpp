@@ -1,6 +1,5 @@
 #include "sim/math/kernels.hpp"
 
-#include <bit>
 #include <numeric>
 
 #include "sim/item.hpp"
@@ -51,24 +50,6 @@ TEST(Kernels, AgreeWithPlainLoopsAtEveryLength) {
     Random random(1, 0, "kernels");
     for (std::size_t size = 1; size < 80; ++size) check_kernels(size, random);
   });
-}
-
-TEST(Kernels, CountCommonBitsAtEveryLength) {
-  const auto check = [] {
-    Random random(1, 0, "bits");
-    for (std::size_t words = 1; words < 20; ++words) {
-      std::vector<std::uint64_t> rows(3 * words);
-      std::ranges::generate(rows, std::ref(random));
-      std::vector<std::uint32_t> plain(3);
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        plain[i / words] += std::popcount(rows[i] & rows[i % words]);
-      std::vector<std::uint32_t> counts(3);
-      count_common_bits(std::span(rows).first(words), rows, counts);
-      EXPECT_EQ(counts, plain);
-    }
-  };
-  check();  // It has one more target than the other loops.
-  for_each_vector_target(check);
 }
 
 TEST(Kernels, LengthSurvivesSquaresOutOfRange) {
@@ -192,19 +173,6 @@ TEST(SparseProducts, HaveTheBitsOfThePlainOnes) {
       });
       EXPECT_EQ(seen, pool->rows());
     }
-  });
-}
-
-TEST(ListBits, GivesThePlaceOfEach) {
-  Random random(2, 0, "bits");
-  const std::vector<std::uint64_t> words{0, ~0ULL, random(), 0, 1ULL << 63U, random(), 0x1fff, 1};
-  std::vector<std::uint32_t> plain = first_items(64 * words.size());
-  std::erase_if(plain,
-                [&](std::uint32_t place) { return (words[place / 64] >> place % 64 & 1U) == 0; });
-  for_each_vector_target([&] {
-    std::vector<std::uint32_t> places(plain.size() + bits_overrun);
-    places.resize(list_bits(words, places));
-    EXPECT_EQ(places, plain);
   });
 }
 

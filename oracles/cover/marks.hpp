@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace askbench {
+
+/// For each row, the masks that hold it. A mask is a bit set of rows.
+class Marks {
+ public:
+  Marks() = default;
+  /// The masks lie one after another, each of so many words.
+  Marks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows);
+
+  /// In rising order.
+  std::span<const std::uint32_t> of(std::size_t row) const {
+    return std::span(marks_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
+  }
+
+  /// How many of a set of rows each mask holds.
+  std::vector<std::uint32_t> count(std::span<const std::uint64_t> set) const;
+
+ private:
+  std::size_t masks_ = 0;
+  std::vector<std::uint32_t> marks_;
+  std::vector<std::size_t> starts_;
+  /// The same as a bit set for each row, if that is the quicker to count.
+  std::vector<std::uint64_t> bits_;
+};
+
+}  // namespace askbench
