@@ -6,6 +6,7 @@
 
 #include "learners/adaptation/adapting_learner.hpp"
 #include "learners/builtin.hpp"
+#include "sim/math/tournament.hpp"
 
 namespace askbench {
 namespace {
@@ -15,20 +16,28 @@ namespace {
 class Uncertainty final : public AdaptingLearner {
  public:
   explicit Uncertainty(const Briefing<Adaptation>& briefing)
-      : AdaptingLearner(briefing), open_(first_items(briefing.setup.target->rows())) {
-    Random(briefing.random).shuffle(std::span(open_));
+      : AdaptingLearner(briefing),
+        order_(first_items(briefing.setup.target->rows())),
+        places_(order_.size()),
+        open_(order_.size()) {
+    Random(briefing.random).shuffle(std::span(order_));
+    for (Item place = 0; place < order_.size(); ++place) places_[order_[place]] = place;
   }
 
   Move act(const Adaptation::Context& /*context*/) override {
-    const auto doubts = predictor().doubts();
-    const auto chosen = std::ranges::max_element(open_, {}, [&](Item x) { return doubts[x]; });
-    const Item x = *chosen;
-    open_.erase(chosen);
-    return x;
+    const auto [doubts, changed] = predictor().doubts();
+    if (changed) {
+      for (const Item x : *changed) open_.set(places_[x], doubts[x]);
+    } else {
+      open_.set_all([this, values = doubts](std::size_t place) { return values[order_[place]]; });
+    }
+    return order_[open_.take_greatest()];
   }
 
  private:
-  std::vector<Item> open_;
+  std::vector<Item> order_;
+  std::vector<Item> places_;
+  Tournament open_;
 };
 
 /// Asks the point farthest from the source and from all that it has asked. Distances only fall, so

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "learners/adaptation/predictor.hpp"
+#include "sim/math/reverse_neighbours.hpp"
 
 namespace askbench {
 namespace {
@@ -41,20 +42,21 @@ class KnnPredictor final : public Predictor {
     return judge(block_->lists[row - block_begin_]).label;
   }
 
-  std::span<const double> doubts() override {
+  Doubts doubts() override {
     const Matrix& target = *geometry_.target();
     // A few labels change few lists. Many are found faster by a search, as are sparse distances.
     if (!doubts_.empty() && !stale(doubted_) && target.sparse() == nullptr &&
         evidence_.bought.size() - doubted_.seen <= 8) {
+      changed_.clear();
       while (doubted_.seen < evidence_.bought.size())
         revise_doubts(evidence_.bought[doubted_.seen++]);
-      return doubts_;
+      return {doubts_, changed_};
     }
     doubted_ = {nearest_to(geometry_.target()), evidence_.bought.size(), evidence_.forgotten};
     doubts_.resize(target.rows());
-    reaches_.resize(target.rows());
+    if (target.sparse() == nullptr) reached_.emplace(target, geometry_.norm());
     for (std::size_t row = 0; row < target.rows(); ++row) note_doubt(row);
-    return doubts_;
+    return {doubts_};
   }
 
  private:
@@ -103,18 +105,15 @@ class KnnPredictor final : public Predictor {
   void note_doubt(std::size_t row) {
     const auto nearest = doubted_.lists[row];
     doubts_[row] = judge(nearest).doubt;
-    reaches_[row] = nearest.size() < k_ ? HUGE_VAL : nearest.back().distance;
+    if (reached_ && nearest.size() == k_) reached_->set_reach(row, nearest.back().distance);
   }
 
   void revise_doubts(Item bought) {
-    const Matrix& target = *geometry_.target();
-    const std::vector<double> point = target.row(bought);
-    std::vector<double> x(point.size());
-    for (std::size_t row = 0; row < target.rows(); ++row) {
-      target.read(row, x);
-      const double gap = distance(point, x, geometry_.norm());
-      if (gap <= reaches_[row] && doubted_.lists.offer(row, {gap, geometry_.sources() + bought}))
-        note_doubt(row);
+    for (const auto [gap, row] : reached_->find(geometry_.target()->row(bought))) {
+      if (!doubted_.lists.offer(row, {gap, geometry_.sources() + bought})) continue;
+      const double before = doubts_[row];
+      note_doubt(row);
+      if (doubts_[row] != before) changed_.push_back(row);
     }
   }
 
@@ -165,7 +164,8 @@ class KnnPredictor final : public Predictor {
   std::vector<Tally> tallies_;
   Known doubted_ = fresh(0);  ///< The target's, as `doubts_` reflects them.
   std::vector<double> doubts_;
-  std::vector<double> reaches_;  ///< The farthest that a new neighbour of each target row can be.
+  std::vector<Item> changed_;
+  std::optional<ReverseNeighbours> reached_;  ///< A row reaches as far as its last neighbour.
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ class LogisticPredictor final : public Predictor {
   }
 
   /// The second largest probability less the largest.
-  std::span<const double> doubts() override {
+  Doubts doubts() override {
     refit(doubted_);
     doubts_.resize(geometry_.target()->rows());
     for (std::size_t i = 0; i < doubts_.size(); ++i) {
@@ -86,7 +86,7 @@ class LogisticPredictor final : public Predictor {
       const double top = std::exchange(*std::ranges::max_element(chances_), 0);
       doubts_[i] = std::ranges::max(chances_) - top;
     }
-    return doubts_;
+    return {doubts_};
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,13 @@ struct Evidence {
   }
 };
 
+/// How unsure a predictor is of each target row; only the order of the values matters.
+struct Doubts {
+  std::span<const double> values;
+  /// The only rows whose values may differ from the last time, if that is known.
+  std::optional<std::span<const Item>> changed{};
+};
+
 /// Predicts from evidence that may grow or shrink between calls. With none, it predicts 0.
 class Predictor {
  public:
@@ -40,8 +48,7 @@ class Predictor {
   virtual std::vector<Label> predict(const Geometry::Points& points) = 0;
   /// For one target row. The rows come in rising order.
   virtual Label predict_target(Item row) = 0;
-  /// How unsure it is of each target row; only the order of the values matters.
-  virtual std::span<const double> doubts() = 0;
+  virtual Doubts doubts() = 0;
 };
 
 /// The weighted vote of the k nearest labelled points or, in regression, their weighted mean. A

@@ -31,14 +31,14 @@ class FeatureFeedback final : public Search::Learner {
     if (hard_ && (!any_marked_ || random_.uniform() < 1 / std::sqrt(rounds_)))
       return uniform_.draw(context.closed, random_);
     if (!regression_) {
-      regression_ = std::make_unique<Regression>(weigh_columns(*context.arms, weights_),
+      regression_ = std::make_unique<Regression>(weigh_columns(context.arms, weights_),
                                                  setup_.changing(), ridge_);
     } else if (setup_.changing()) {
-      regression_->offer(weigh_columns(*context.arms, weights_));
+      regression_->offer(weigh_columns(context.arms, weights_));
     }
     for (const auto& [item, reward, row] :
          std::span(history_).subspan(regression_->observations())) {
-      regression_->add(row ? weigh_columns(*row, weights_) : nullptr, row ? 0 : item, reward);
+      regression_->add(row ? weigh_columns(row, weights_) : nullptr, row ? 0 : item, reward);
     }
     return regression_->best({.linear = radius_(*regression_)}, context.closed);
   }

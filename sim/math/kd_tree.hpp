@@ -9,6 +9,9 @@
 
 namespace askbench {
 
+/// In more dimensions a tree rules little out.
+constexpr std::size_t most_tree_columns = 12;
+
 /// A matrix's rows in nested boxes, each halved across its longest side. The rows are copied in the
 /// order of the leaves, so that near rows have near places.
 class KdTree {
@@ -45,5 +48,10 @@ class KdTree {
   std::vector<Node> nodes_;
   std::vector<double> boxes_;
 };
+
+/// Built once for all who share the matrix.
+inline const KdTree& tree_of(const Matrix& matrix) {
+  return matrix.derived().get("", [&] { return KdTree(matrix, 32); });
+}
 
 }  // namespace askbench

@@ -26,20 +26,25 @@ class SomeRows final : public Matrix {
 
 class SomeColumns final : public Matrix {
  public:
-  SomeColumns(std::shared_ptr<const Matrix> whole, std::vector<std::uint32_t> chosen)
+  /// Each is multiplied by its weight.
+  SomeColumns(std::shared_ptr<const Matrix> whole, std::vector<std::uint32_t> chosen,
+              std::vector<double> weights)
       : Matrix(whole->rows(), chosen.size()),
         whole_(std::move(whole)),
-        chosen_(std::move(chosen)) {}
+        chosen_(std::move(chosen)),
+        weights_(std::move(weights)) {}
 
   void read(std::size_t row, std::span<double> values) const override {
     const std::vector<double> all = whole_->row(row);
-    std::ranges::transform(chosen_, values.begin(),
-                           [&](std::uint32_t column) { return all[column]; });
+    std::ranges::transform(
+        chosen_, weights_, values.begin(),
+        [&](std::uint32_t column, double weight) { return weight * all[column]; });
   }
 
  private:
   std::shared_ptr<const Matrix> whole_;
   std::vector<std::uint32_t> chosen_;
+  std::vector<double> weights_;
 };
 
 class Stack final : public Matrix {
@@ -125,16 +130,17 @@ const RowLengths& row_lengths(const Matrix& matrix) {
   });
 }
 
-std::shared_ptr<const Matrix> weigh_columns(const Matrix& matrix, std::span<const double> weights) {
+std::shared_ptr<const Matrix> weigh_columns(std::shared_ptr<const Matrix> matrix,
+                                            std::span<const double> weights) {
   std::vector<std::uint32_t> kept;
   std::vector<std::uint32_t> places(weights.size());
   for (std::uint32_t column = 0; column < weights.size(); ++column) {
     places[column] = static_cast<std::uint32_t>(kept.size());
     if (weights[column] != 0) kept.push_back(column);
   }
-  if (const SparseRows* sparse = matrix.sparse()) {
+  if (const SparseRows* sparse = matrix->sparse()) {
     SparseRows rows;
-    for (std::size_t row = 0; row < matrix.rows(); ++row) {
+    for (std::size_t row = 0; row < matrix->rows(); ++row) {
       for (std::size_t i = sparse->starts[row]; i < sparse->starts[row + 1]; ++i) {
         const std::uint32_t column = sparse->columns[i];
         if (weights[column] != 0) rows.push(places[column], weights[column] * sparse->values[i]);
@@ -143,14 +149,9 @@ std::shared_ptr<const Matrix> weigh_columns(const Matrix& matrix, std::span<cons
     }
     return std::make_shared<SparseMatrix>(kept.size(), std::move(rows));
   }
-  std::vector<double> values;
-  values.reserve(matrix.rows() * kept.size());
-  std::vector<double> x(matrix.columns());
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    matrix.read(row, x);
-    for (const std::uint32_t column : kept) values.push_back(weights[column] * x[column]);
-  }
-  return std::make_shared<DenseMatrix>(kept.size(), std::move(values));
+  std::vector<double> factors(weights.begin(), weights.end());
+  std::erase(factors, 0);
+  return std::make_shared<SomeColumns>(std::move(matrix), std::move(kept), std::move(factors));
 }
 
 std::shared_ptr<const Matrix> select_rows(std::shared_ptr<const Matrix> matrix,
@@ -165,7 +166,8 @@ std::shared_ptr<const Matrix> select_rows(std::shared_ptr<const Matrix> matrix,
 
 std::shared_ptr<const Matrix> select_columns(std::shared_ptr<const Matrix> matrix,
                                              std::vector<std::uint32_t> columns) {
-  return std::make_shared<SomeColumns>(std::move(matrix), std::move(columns));
+  std::vector<double> ones(columns.size(), 1);
+  return std::make_shared<SomeColumns>(std::move(matrix), std::move(columns), std::move(ones));
 }
 
 std::shared_ptr<const Matrix> stack(std::shared_ptr<const Matrix> top,

@@ -107,8 +107,10 @@ struct RowLengths {
 };
 const RowLengths& row_lengths(const Matrix& matrix);
 
-/// The columns whose weight is not 0, each times its weight. Sparse rows stay sparse.
-std::shared_ptr<const Matrix> weigh_columns(const Matrix& matrix, std::span<const double> weights);
+/// The columns whose weight is not 0, each times its weight. Sparse rows stay sparse, and dense
+/// ones are not copied.
+std::shared_ptr<const Matrix> weigh_columns(std::shared_ptr<const Matrix> matrix,
+                                            std::span<const double> weights);
 
 /// Some rows of a matrix, in the order given. Dense rows are not copied.
 std::shared_ptr<const Matrix> select_rows(std::shared_ptr<const Matrix> matrix,

@@ -15,7 +15,7 @@ namespace {
 /// A tree of the first few coordinates of the rounded heads or, without any, of the rounded rows.
 KdTree leading_tree(const Sketch& sketch, std::size_t columns, std::size_t leaf_size) {
   const RoundedRows& rows = sketch.heads.stride() > 0 ? sketch.heads : sketch.whole;
-  columns = std::min<std::size_t>(columns, 12);
+  columns = std::min(columns, most_tree_columns);
   std::vector<double> values;
   values.reserve(rows.size() * columns);
   for (std::size_t row = 0; row < rows.size(); ++row) {

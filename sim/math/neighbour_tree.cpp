@@ -129,7 +129,7 @@ HWY_EXPORT(search);
 
 void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
                         const NeighbourSink& sink, Norm norm) {
-  const KdTree& tree = points.derived().get("", [&] { return KdTree(points, 32); });
+  const KdTree& tree = tree_of(points);
   const KdTree asked(queries, 16);
   for_each_block(queries.rows(), 1024, [&](std::size_t begin, std::size_t end) {
     HWY_DYNAMIC_DISPATCH(search)(tree, asked, begin, end, std::min(count, points.rows()), sink,

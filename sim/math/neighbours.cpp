@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/kd_tree.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/math/nearest_set.hpp"
 #include "sim/parallel.hpp"
@@ -10,8 +11,6 @@ namespace askbench {
 namespace {
 
 using Method = void (*)(const Matrix&, const Matrix&, std::size_t, const NeighbourSink&, Norm);
-
-constexpr std::size_t most_tree_columns = 12;
 
 /// `often` says whether there are enough queries to pay for an index.
 Method fastest(const Matrix& points, const Matrix& queries, bool often, Norm norm) {

@@ -314,9 +314,15 @@ TEST(KnnPredictor, DoubtsThatAreKeptUpAreThoseOfAFreshPredictor) {
     Evidence evidence{Geometry::of(setup, "euclidean"), 3, {}, source_counts};
     for (std::size_t id = 0; id < 170; ++id) evidence.labels.push_back(label_of(id));
     const auto kept = knn_predictor(evidence, 5);
+    std::vector<double> heard;  // By one who looks only at what has changed.
     for (Item bought = 0; bought < 90; ++bought) {
       if (bought < 40 || bought % 12 == 0) {
-        ASSERT_TRUE(identical(kept->doubts(), knn_predictor(evidence, 5)->doubts())) << bought;
+        const auto [values, changed] = kept->doubts();
+        if (!changed) heard.assign(values.begin(), values.end());
+        for (const Item row : changed.value_or(std::span<const Item>{}))
+          heard.at(row) = values[row];
+        ASSERT_TRUE(identical(heard, values)) << bought;
+        ASSERT_TRUE(identical(values, knn_predictor(evidence, 5)->doubts().values)) << bought;
       }
       evidence.bought.push_back(bought * 7 % 90);
     }

@@ -1,4 +1,5 @@
 #include "sim/math/neighbour_lists.hpp"
+#include "sim/math/reverse_neighbours.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
 
@@ -81,6 +82,31 @@ TEST_P(EachMethod, AgreesUnderTheManhattanNorm) {
         for (std::size_t i = 0; i < 9; ++i)
           ASSERT_NEAR(found[query][i].distance, plain[i].distance, 1e-13 * plain[i].distance)
               << kind;
+      }
+    }
+  }
+}
+
+TEST(ReverseNeighbours, AreTheRowsWithinTheirShrinkingReach) {
+  Random random(3, 0, "reverse");
+  for (const std::string& kind : pool_kinds()) {
+    for (const std::size_t columns : {2, 5, 13}) {
+      const auto rows = make_pool(kind, 300, columns, random);
+      const Norm norm = columns == 5 ? Norm::manhattan : Norm::euclidean;
+      ReverseNeighbours index(*rows, norm);
+      std::vector reaches(rows->rows(), HUGE_VAL);
+      for (int round = 0; round < 40; ++round) {
+        const std::vector<double> point = rows->row(random.below(rows->rows()));
+        std::vector<Neighbour> plain;
+        for (std::uint32_t row = 0; row < rows->rows(); ++row) {
+          const double gap = distance(point, rows->row(row), norm);
+          if (gap <= reaches[row]) plain.push_back({gap, row});
+        }
+        const auto listed = index.find(point);
+        std::vector found(listed.begin(), listed.end());
+        std::ranges::sort(found, {}, &Neighbour::id);
+        ASSERT_EQ(found, plain) << kind;
+        for (const auto [gap, row] : found) index.set_reach(row, reaches[row] = gap);
       }
     }
   }

@@ -1,0 +1,50 @@
+#include "sim/math/reverse_neighbours.hpp"
+
+#include <algorithm>
+
+namespace askbench {
+
+ReverseNeighbours::ReverseNeighbours(const Matrix& rows, Norm norm)
+    : rows_(rows),
+      norm_(norm),
+      tree_(rows.columns() <= most_tree_columns ? &tree_of(rows) : nullptr),
+      reaches_(rows.rows(), HUGE_VAL),
+      node_reaches_(tree_ != nullptr ? tree_->nodes().size() : 0, HUGE_VAL),
+      row_(rows.columns()) {}
+
+std::span<const Neighbour> ReverseNeighbours::find(std::span<const double> point) {
+  found_.clear();
+  if (tree_ != nullptr) {
+    visit(0, point);
+  } else {
+    for (std::uint32_t row = 0; row < rows_.rows(); ++row) consider(row, point);
+  }
+  return found_;
+}
+
+void ReverseNeighbours::consider(std::uint32_t row, std::span<const double> point) {
+  rows_.read(row, row_);
+  const double gap = distance(point, row_, norm_);
+  if (gap <= reaches_[row]) found_.push_back({gap, row});
+}
+
+void ReverseNeighbours::visit(std::size_t node, std::span<const double> point) {
+  const double* box = tree_->box(node);
+  for (std::size_t j = 0; j < point.size(); ++j)
+    row_[j] = std::clamp(point[j], box[2 * j], box[2 * j + 1]);
+  if (distance(point, row_, norm_) > node_reaches_[node]) return;
+  const KdTree::Node& here = tree_->nodes()[node];
+  if (here.second != 0) {
+    visit(node + 1, point);
+    visit(here.second, point);
+    node_reaches_[node] = std::max(node_reaches_[node + 1], node_reaches_[here.second]);
+    return;
+  }
+  node_reaches_[node] = 0;
+  for (const std::uint32_t row : tree_->ids().subspan(here.begin, here.end - here.begin)) {
+    consider(row, point);
+    node_reaches_[node] = std::max(node_reaches_[node], reaches_[row]);
+  }
+}
+
+}  // namespace askbench
