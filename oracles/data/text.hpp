@@ -21,9 +21,15 @@ inline std::string_view trimmed(std::string_view text) {
 
 /// Takes the first line off a text, whether it ends in LF, CRLF or CR.
 inline std::string_view take_line(std::string_view& text) {
-  const auto* end =
-      std::ranges::find_if(text, [](char each) { return each == '\n' || each == '\r'; });
-  const std::string_view line(text.begin(), end);
+  // A stretch at a time, or a file without one of the two marks would be searched whole each time.
+  constexpr std::size_t stretch = 256;
+  std::size_t size = 0;
+  for (std::size_t plain = stretch; plain == stretch; size += plain) {
+    const std::string_view next = text.substr(size, stretch);
+    const std::string_view before = next.substr(0, next.find('\n'));
+    plain = std::min(before.size(), before.find('\r'));
+  }
+  const std::string_view line = text.substr(0, size);
   text.remove_prefix(line.size());
   if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
   return line;

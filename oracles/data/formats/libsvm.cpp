@@ -11,13 +11,13 @@
 namespace askbench {
 namespace {
 
+bool ends_word(char each) { return each == ' ' || each == '\t' || each == '#'; }
+
 /// Takes the next word off a line. A comment ends the line.
 std::string_view take_word(std::string_view& line) {
   line = trimmed(line);
   if (line.starts_with('#')) line = {};
-  const auto* end = std::ranges::find_if(
-      line, [](char each) { return each == ' ' || each == '\t' || each == '#'; });
-  const std::string_view word(line.begin(), end);
+  const std::string_view word(line.begin(), std::ranges::find_if(line, ends_word));
   line.remove_prefix(word.size());
   return word;
 }
@@ -27,34 +27,49 @@ struct Entry {
   double value;
 };
 
-std::optional<Entry> parse_entry(std::string_view word) {
-  std::size_t index = 0;
-  const auto [colon, error] = std::from_chars(word.begin(), word.end(), index);
-  if (error != std::errc{} || colon == word.end() || *colon != ':') return std::nullopt;
-  const auto value = parse_number({colon + 1, word.end()});
-  return value ? std::optional(Entry{index, *value}) : std::nullopt;
+/// Takes an index:value pair off a line, if that is its next word.
+std::optional<Entry> take_entry(std::string_view& line) {
+  Entry entry{};
+  const auto [colon, error] = std::from_chars(line.begin(), line.end(), entry.index);
+  if (error != std::errc{} || colon == line.end() || *colon != ':') return std::nullopt;
+  std::string_view rest(colon + 1, line.end());
+  if (rest.starts_with('+') && !rest.starts_with("+-")) rest.remove_prefix(1);
+  if (!take_number(rest, '.', entry.value) || !(rest.empty() || ends_word(rest.front())))
+    return std::nullopt;
+  line = rest;
+  return entry;
 }
+
+bool is_entry(std::string_view word) { return take_entry(word).has_value(); }
 
 /// Each line is a label and then index:value pairs.
 class LibsvmReader {
  public:
-  explicit LibsvmReader(const Request& request) : request_(request) {}
+  LibsvmReader(const Request& request, std::size_t most_entries) : request_(request) {
+    rows_.columns.reserve(std::min(most_entries, most_parsed_bytes / 12));
+    rows_.values.reserve(rows_.columns.capacity());
+  }
 
   void read_line(std::string_view line, std::size_t number) {
     line_ = number;
     word_ = 1;
     const std::string_view label = take_word(line);
     if (label.empty()) return;
-    if (parse_entry(label)) refuse(label, "a label before the index:value pairs");
+    if (is_entry(label)) refuse(label, "a label before the index:value pairs");
     entries_.clear();
-    for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) {
+    while (!(line = trimmed(line)).empty() && !line.starts_with('#')) {
       ++word_;
-      if (!word.starts_with("qid:")) add_entry(word);
+      if (line.starts_with("qid:")) {
+        take_word(line);
+      } else {
+        add_entry(line);
+      }
     }
     if (rows_.size() == 0 && entries_.empty() && !parse_number(label))
       refuse(label, "a row; start a title with #");
     labels_.add(label, number);
-    std::ranges::sort(entries_, {}, &Entry::index);
+    if (!std::ranges::is_sorted(entries_, {}, &Entry::index))
+      std::ranges::sort(entries_, {}, &Entry::index);
     if (const auto twice = std::ranges::adjacent_find(entries_, {}, &Entry::index);
         twice != entries_.end()) {
       throw FormatError(fmt::format("line {}: index {} is given twice", number, twice->index));
@@ -90,14 +105,15 @@ class LibsvmReader {
                                   printable(word), allowed));
   }
 
-  void add_entry(std::string_view word) {
-    const auto entry = parse_entry(word);
+  void add_entry(std::string_view& line) {
+    std::string_view start = line;
+    const auto entry = take_entry(line);
     if (!entry || !(std::abs(entry->value) <= types::largest_real))
-      refuse(word, "index:value, with a finite value");
+      refuse(take_word(start), "index:value, with a finite value");
     if (entry->index >= most_columns)
-      refuse(word, fmt::format("an index below the limit of {}", most_columns));
+      refuse(take_word(start), fmt::format("an index below the limit of {}", most_columns));
     if (entry->index < request_.first_index.value_or(0))
-      refuse(word, "an index from 1, as `first_index` says");
+      refuse(take_word(start), "an index from 1, as `first_index` says");
     least_ = std::min(least_, entry->index);
     most_ = std::max(most_, entry->index);
     entries_.push_back(*entry);
@@ -120,10 +136,10 @@ bool looks_like_libsvm(std::string_view text) {
   while (!text.empty()) {
     std::string_view line = take_line(text);
     const std::string_view first = take_word(line);
-    std::size_t pairs = parse_entry(first) ? 1 : 0;
+    std::size_t pairs = is_entry(first) ? 1 : 0;
     std::size_t others = 0;
     for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) {
-      if (!word.starts_with("qid:")) ++(parse_entry(word) ? pairs : others);
+      if (!word.starts_with("qid:")) ++(is_entry(word) ? pairs : others);
     }
     if (pairs > others) return true;
     // Titles and rows of zeros tell nothing, but a row of numbers in another format does.
@@ -137,7 +153,7 @@ bool looks_like_libsvm(std::string_view text) {
 Content read_libsvm(std::string_view text, const Request& request) {
   if (request.label_count)
     throw FormatError("it is LIBSVM, which holds its own labels; give it as `path` alone");
-  LibsvmReader reader(request);
+  LibsvmReader reader(request, static_cast<std::size_t>(std::ranges::count(text, ':')));
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     if (number > request.skip.value_or(0)) reader.read_line(line, number);
