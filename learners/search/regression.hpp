@@ -20,6 +20,12 @@ class Regression {
 
   /// `arms` are those of the item's round, or null if they never change.
   void add(const Search::Arms& arms, Item item, double reward);
+  /// As for `LinearScores`.
+  bool forget(Item item, std::span<const Observation> kept) {
+    if (!pool_ || !pool_->forget(item, kept)) return false;
+    observations_ = kept.size();
+    return true;
+  }
   Item best(Bonus bonus, std::span<const std::uint8_t> closed);
   Prediction predict(Item item) const;
   const Ridge& ridge() const { return pool_ ? pool_->ridge() : *plain_; }

@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "learners/builtin.hpp"
 #include "learners/search/radius.hpp"
@@ -6,8 +9,7 @@
 namespace askbench {
 namespace {
 
-/// OFUL on the latest answers alone. Taking an answer out of a Cholesky factor loses digits, so the
-/// regression is rebuilt from the window instead.
+/// OFUL on the latest answers alone.
 class SlidingWindow final : public Search::Learner {
  public:
   explicit SlidingWindow(const Briefing<Search>& briefing)
@@ -19,18 +21,17 @@ class SlidingWindow final : public Search::Learner {
   }
 
   Move act(const Search::Context& context) override {
-    if (!regression_) regression_ = std::make_unique<Regression>(context.arms, changing_, ridge_);
-    for (std::size_t i = regression_->observations(); i < recent_.size(); ++i)
-      regression_->add(recent_[i].arms, recent_[i].item, recent_[i].reward);
+    if (!catch_up()) rebuild(context.arms);
     regression_->offer(context.arms);
     return regression_->best({.linear = radius_(*regression_)}, context.closed);
   }
 
   void observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) override {
     recent_.push_back({feedback.arms, item, feedback.reward});
+    ++unheard_;
     if (recent_.size() <= window_) return;
+    if (std::exchange(dropped_, recent_.front().item)) regression_ = nullptr;
     recent_.pop_front();
-    regression_ = nullptr;
   }
 
  private:
@@ -40,12 +41,42 @@ class SlidingWindow final : public Search::Learner {
     double reward;
   };
 
+  /// Brings the regression up to date, if that is quicker than making a new one.
+  bool catch_up() {
+    if (!regression_ || unheard_ > recent_.size()) return false;
+    const auto unheard = recent_.end() - static_cast<std::ptrdiff_t>(unheard_);
+    if (dropped_) {
+      std::vector<Observation> kept;
+      std::transform(recent_.begin(), unheard, std::back_inserter(kept),
+                     [](const Played& each) { return Observation{each.item, each.reward}; });
+      if (!regression_->forget(*dropped_, kept)) return false;
+    }
+    learn(std::ranges::subrange(unheard, recent_.end()));
+    return true;
+  }
+
+  void rebuild(const Search::Arms& arms) {
+    regression_ = std::make_unique<Regression>(arms, changing_, ridge_);
+    std::vector<Played> plays(recent_.begin(), recent_.end());
+    // Plays of one item cost least when they come together.
+    if (!changing_) std::ranges::stable_sort(plays, {}, &Played::item);
+    learn(plays);
+  }
+
+  void learn(const auto& plays) {
+    for (const Played& each : plays) regression_->add(each.arms, each.item, each.reward);
+    unheard_ = 0;
+    dropped_.reset();
+  }
+
   bool changing_;
   std::size_t window_;
   double ridge_;
   Radius radius_;
   std::deque<Played> recent_;
   std::unique_ptr<Regression> regression_;  ///< Null until it is next needed.
+  std::size_t unheard_ = 0;                 ///< It lacks so many of the latest answers...
+  std::optional<Item> dropped_;             ///< ...and still holds one of this item.
 };
 
 }  // namespace

@@ -21,6 +21,11 @@ struct Bonus {
   bool any() const { return linear > 0 || quadratic > 0; }
 };
 
+struct Observation {
+  std::uint32_t item = 0;
+  double reward = 0;
+};
+
 /// Ridge regression on the rows of a pool, and the search for its most optimistic row.
 ///
 /// A decision is defined by the double-precision score mean + bonus(width), with ties going to
@@ -33,6 +38,11 @@ class LinearScores {
   virtual ~LinearScores() = default;
 
   virtual void add(std::uint32_t item, double reward) = 0;
+  /// Takes out an observation of an item, which leaves those that are `kept`. Returns false, and
+  /// does nothing, if starting anew is as quick.
+  virtual bool forget(std::uint32_t /*item*/, std::span<const Observation> /*kept*/) {
+    return false;
+  }
   /// The best item whose entry in `closed` is 0. There must be one, and no item may open again.
   virtual std::uint32_t best(Bonus bonus, std::span<const std::uint8_t> closed) = 0;
   virtual Prediction predict(std::uint32_t item) const = 0;

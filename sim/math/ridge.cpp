@@ -265,11 +265,18 @@ class Ridge::Dual final : public Factor {
 };
 
 Ridge::Ridge(std::size_t dimension, double ridge)
-    : factor_(std::make_unique<Dual>(dimension, ridge)),
-      estimate_(dimension),
-      shrinkage_(dimension) {}
+    : ridge_(ridge), estimate_(dimension), shrinkage_(dimension) {
+  clear();
+}
 
 Ridge::~Ridge() = default;
+
+void Ridge::clear() {
+  factor_ = std::make_unique<Dual>(estimate_.size(), ridge_);
+  std::ranges::fill(estimate_, 0);
+  std::ranges::fill(shrinkage_, 0);
+  log_det_ = 0;
+}
 
 void Ridge::add(std::span<const double> x, double y) {
   if (auto successor = factor_->successor(x)) factor_ = std::move(successor);

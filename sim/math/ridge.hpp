@@ -26,6 +26,9 @@ class Ridge {
   Ridge& operator=(const Ridge&) = delete;
   ~Ridge();
 
+  /// Drops every observation.
+  void clear();
+
   void add(std::span<const double> x, double y);
 
   /// x' V^-1 x
@@ -48,6 +51,7 @@ class Ridge {
   class Dual;
   class Primal;
 
+  double ridge_;
   std::unique_ptr<Factor> factor_;
   std::vector<double> estimate_;
   std::vector<double> shrinkage_;

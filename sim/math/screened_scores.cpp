@@ -33,6 +33,22 @@ class ScreenedScores final : public LinearScores {
     if (!std::isfinite(length(ridge_.estimate()) + length(ridge_.shrinkage()))) overflowed();
   }
 
+  /// Taking an observation out of a Cholesky factor loses digits, so only the bounds are kept.
+  bool forget(std::uint32_t item, std::span<const Observation> kept) override {
+    ridge_.clear();
+    for (const Observation& each : kept) {
+      pool_.read(each.item, row_);
+      ridge_.add(row_, each.reward);
+    }
+    // To observe it again would take this off V^-1.
+    pool_.read(item, row_);
+    std::vector<double> growth = ridge_.solve(row_);
+    divide(growth, std::sqrt(1 + ridge_.squared_width(row_)));
+    if (!std::isfinite(length(ridge_.estimate()) + length(growth))) overflowed();
+    widths_.grow(growth);
+    return true;
+  }
+
   std::uint32_t best(Bonus bonus, std::span<const std::uint8_t> closed) override {
     means_.move_to(ridge_.estimate());
     std::erase_if(favourites_, [&](std::uint32_t item) { return closed[item] != 0; });

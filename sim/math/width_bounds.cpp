@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "sim/parallel.hpp"
 
 namespace askbench {
 namespace {
@@ -34,6 +37,24 @@ void WidthBounds::shrink(std::span<const double> u) {
   }
   latest_.set(0, u);
   panels_.back().set(shrinks_++ % Panel::size, latest_, 0);
+}
+
+void WidthBounds::grow(std::span<const double> u) {
+  latest_.set(0, u);
+  const Rounding rounded = latest_.rounding(0);
+  for_each_block(rows_.size(), 256, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint32_t> items(end - begin);
+    std::iota(items.begin(), items.end(), begin);
+    std::vector<std::int32_t> products(items.size());
+    rows_.products(items, latest_[0], products);
+    for (const std::uint32_t item : items) {
+      const Rounding& x = rows_.rounding(item);
+      const double most =
+          std::abs(x.unit * rounded.unit * products[item - begin]) + product_error(x, rounded);
+      states_[item].square += most * most;
+      widths_[item] = float_above(std::sqrt(states_[item].square));
+    }
+  });
 }
 
 std::size_t WidthBounds::next_panel(std::uint32_t item) const {

@@ -9,7 +9,7 @@
 
 namespace askbench {
 
-/// Upper bounds on the width sqrt(x' V^-1 x) of every row x of a dense pool, as V grows.
+/// Upper bounds on the width sqrt(x' V^-1 x) of every row x of a dense pool, as V changes.
 ///
 /// Each observation takes <x, u>^2 off a squared width, for one vector u. Leaving any of these out
 /// gives an upper bound, so a row takes them off only when it matters, a panel at a time.
@@ -20,6 +20,8 @@ class WidthBounds {
 
   /// V^-1 has fallen by u u'.
   void shrink(std::span<const double> u);
+  /// V^-1 has risen by u u', which takes a pass over every row.
+  void grow(std::span<const double> u);
 
   std::span<const float> widths() const { return widths_; }
   /// Takes every observation off these rows' bounds.

@@ -235,5 +235,39 @@ TEST(LinearLearners, AllLearnALogisticBanditWhoseArmsChange) {
   }
 }
 
+void check_window(const Search::Arms& pool, std::size_t window, Random& random) {
+  const Search::Setup setup{pool};
+  Workbench bench;
+  const auto learner = bench.learner<Search>(
+      "sliding-window-oful", "radius = 1\nwindow = " + std::to_string(window), setup);
+  const std::vector<std::uint8_t> closed(pool->rows());
+  std::vector<Search::Example> answers;
+  for (int round = 0; round < 25; ++round) {
+    PlainRidge plain(pool->columns(), 1);
+    for (const auto [item, reward] : std::span(answers).last(std::min(window, answers.size())))
+      plain.add(pool->row(item), reward);
+    std::vector<double> scores;
+    for (Item item = 0; item < pool->rows(); ++item) {
+      const auto [mean, width] = plain.predict(pool->row(item));
+      scores.push_back(mean + width);
+    }
+    const Item pick = std::get<Item>(learner->act({pool, closed}));
+    ASSERT_NEAR(scores[pick], std::ranges::max(scores), 1e-9);
+    for (int told = 0; told < std::array{1, 1, 0, 2, 1, 3}.at(round % 6); ++told) {
+      answers.push_back({pick, random.normal()});
+      learner->observe(0, pick, {answers.back().reward});
+    }
+  }
+}
+
+TEST(SlidingWindow, PlaysPlainOfulOnItsLatestAnswersHoweverTheyCome) {
+  Random random(5, 0, "window");
+  for (const std::size_t window : {1, 6}) {
+    check_window(make_pool("gaussian", 20, 9, random), window, random);
+    check_window(make_pool("gaussian", 11'200, 9, random), window,
+                 random);  // One that is screened.
+  }
+}
+
 }  // namespace
 }  // namespace askbench::test

@@ -5,6 +5,7 @@ import inspect
 import runpy
 import threading
 import time
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +138,28 @@ def test_each_family_plays_the_same_on_any_threads_and_learns(oracle, own, contr
     assert one.dataset[metric].notnull().all()
     (pair,) = one.compare(metric=metric).data["pairs"]
     assert pair["difference"] < 0
+
+
+def test_trials_in_a_cohort_play_as_alone_and_leave_no_thread_behind():
+    kept, visits = threading.local(), {}
+
+    class Visit:
+        pass
+
+    class Visitor(askbench.SearchLearner):
+        def act(self):
+            kept.visit = Visit()
+            visits[threading.get_ident()] = weakref.ref(kept.visit)
+            return np.argmin(self.closed)
+
+    features = np.random.default_rng(1).normal(size=(9000, 120)) / 11
+    labels = np.where(features[:, 0] > 0.1, "yes", "no")
+    scenario = pool(features, labels, [learners.oful(radius=1), Visitor]) | {"trials": 10}
+    together = askbench.run(scenario, threads=1)
+    del visits[threading.get_ident()]
+    assert len(visits) > 1
+    assert all(visit() is None for visit in visits.values())
+    xarray.testing.assert_equal(together.dataset, askbench.run(scenario, threads=10).dataset)
 
 
 def test_own_series_are_recorded_and_parameters_swept():

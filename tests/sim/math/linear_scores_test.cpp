@@ -87,8 +87,9 @@ TEST_P(EachKindOfPool, EveryMethodPicksWhatPlainOfulPicks) {
 }
 
 /// With no tolerance: the pick must be the first maximum of the exact scores.
-void check_screening(const Matrix& pool, double ridge, Game game) {
+void check_screening(const Matrix& pool, double ridge, Game game, std::size_t window = 1000) {
   const auto scores = screened_scores(pool, ridge);
+  std::vector<Observation> kept;
   const auto check = [&](std::uint32_t pick, Bonus bonus, std::span<const std::uint8_t> closed) {
     std::vector<double> all(pool.rows(), -std::numeric_limits<double>::infinity());
     for (std::uint32_t item = 0; item < pool.rows(); ++item) {
@@ -96,8 +97,14 @@ void check_screening(const Matrix& pool, double ridge, Game game) {
       if (closed[item] == 0) all[item] = exact.mean + bonus(exact.width);
     }
     ASSERT_EQ(pick, std::ranges::max_element(all) - all.begin());
+    kept.push_back({pick});
   };
-  play(*scores, pool, game, check, [](const auto&, double) {});
+  play(*scores, pool, game, check, [&](const auto&, double reward) {
+    kept.back().reward = reward;
+    if (kept.size() <= window) return;
+    ASSERT_TRUE(scores->forget(kept.front().item, std::span(kept).subspan(1)));
+    kept.erase(kept.begin());
+  });
 }
 
 TEST_P(EachKindOfPool, ScreeningNeverRulesOutTheWinner) {
@@ -109,6 +116,15 @@ TEST_P(EachKindOfPool, ScreeningNeverRulesOutTheWinner) {
   check_screening(*wide, ridge_for(GetParam()), {30, 0, false});
   // Long enough for every ring of remembered values to wrap.
   check_screening(*make_pool(GetParam(), 300, 6, random), ridge_for(GetParam()), {700, 2, true});
+}
+
+TEST_P(EachKindOfPool, NorDoesItWhileItForgets) {
+  Random random(6, 0, GetParam());
+  check_screening(*make_pool(GetParam(), 523, 129, random), ridge_for(GetParam()), {50, 1, false},
+                  9);
+  for (const std::size_t window : {1, 4, 30})
+    check_screening(*make_pool(GetParam(), 300, 6, random), ridge_for(GetParam()), {150, 2, true},
+                    window);
 }
 
 TEST(LinearScores, ScreeningFindsNewFavouritesInALargePool) {
