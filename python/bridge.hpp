@@ -18,20 +18,23 @@ namespace py = pybind11;
 
 /// Takes the GIL on any thread. A worker keeps its Python state from one time to the next.
 class Gil {
- public:
-  Gil() { thread_local const Kept kept; }
-
- private:
-  struct Kept {
-    Kept() { py::gil_scoped_acquire().inc_ref(); }
-    Kept(const Kept&) = delete;
-    Kept& operator=(const Kept&) = delete;
-    /// Other threads may end after the interpreter.
-    ~Kept() {
+  struct State {
+    State() { py::gil_scoped_acquire().inc_ref(); }
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    /// Other workers may end after the interpreter.
+    ~State() {
       if (is_guest_thread()) py::gil_scoped_acquire().dec_ref();
     }
   };
 
+  struct Prepared {
+    Prepared() {
+      if (PyGILState_GetThisThreadState() == nullptr) thread_local const State state;
+    }
+  };
+
+  Prepared prepared_;
   py::gil_scoped_acquire acquired_;
 };
 

@@ -26,6 +26,8 @@ void interruptibly(std::size_t threads, bool overwrite,
   StoredRun run(overwrite,
                 [](const std::string& line) { guarded([&] { helper("notify")(line); }); });
   auto done = std::async(std::launch::async, [&] {
+    const py::gil_scoped_acquire state;  // This thread's own, which ends with it.
+    const py::gil_scoped_release released;
     with_threads(threads > 0 ? threads : allotted_cpus(), [&] { work(run); });
   });
   const auto finished = [&] {

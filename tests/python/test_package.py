@@ -156,7 +156,6 @@ def test_trials_in_a_cohort_play_as_alone_and_leave_no_thread_behind():
     labels = np.where(features[:, 0] > 0.1, "yes", "no")
     scenario = pool(features, labels, [learners.oful(radius=1), Visitor]) | {"trials": 10}
     together = askbench.run(scenario, threads=1)
-    del visits[threading.get_ident()]
     assert len(visits) > 1
     assert all(visit() is None for visit in visits.values())
     xarray.testing.assert_equal(together.dataset, askbench.run(scenario, threads=10).dataset)
