@@ -13,12 +13,14 @@ struct ProductBlock {
   std::size_t rows;
   std::size_t pitch;
 
-  double operator()(std::size_t row, std::size_t vector) const {
+  const double& operator()(std::size_t row, std::size_t vector) const {
     return products[row * pitch + vector];
   }
 };
 
-/// The products of every row with each of up to 32 vectors, in one pass, and to the bit as
+constexpr std::size_t most_sparse_factors = 32;
+
+/// The products of every row with each of up to so many vectors, in one pass, and to the bit as
 /// `SparseRows::dot` gives them. `take` gets each block in turn, after the index of its first row.
 void sparse_products(const SparseRows& rows, std::span<const std::span<const double>> vectors,
                      const std::function<void(std::size_t, const ProductBlock&)>& take);

@@ -9,6 +9,8 @@
 namespace askbench {
 namespace {
 
+/// The rows hear of observations only when a score is wanted, so that a pass serves either many
+/// observations of one trial, or one each of a cohort's trials.
 class SparseScores final : public LinearScores {
  public:
   SparseScores(const Matrix& pool, double ridge)
@@ -22,12 +24,12 @@ class SparseScores final : public LinearScores {
   void add(std::uint32_t item, double reward) override {
     ridge_.add(pool_.row(item), reward);
     ++observations_;
-    const std::size_t held =
-        200 * pool_.columns() + 32 * rows_.size() + 4 * observations_ * observations_;
-    share_pass({refresh, &pool_, 12 * pool_.sparse()->values.size(), held}, this);
+    shrinkages_.emplace_back(ridge_.shrinkage().begin(), ridge_.shrinkage().end());
+    if (shrinkages_.size() + 1 == most_sparse_factors) refresh();
   }
 
   std::uint32_t best(Bonus bonus, std::span<const std::uint8_t> closed) override {
+    if (!shrinkages_.empty()) refresh();
     std::uint32_t leader = 0;
     double top = -std::numeric_limits<double>::infinity();
     for (std::uint32_t item = 0; item < rows_.size(); ++item) {
@@ -41,8 +43,13 @@ class SparseScores final : public LinearScores {
   }
 
   Prediction predict(std::uint32_t item) const override {
-    return {rows_[item].mean, std::sqrt(rows_[item].squared_width)};
+    std::vector<double> products;
+    for (const auto factor : factors()) products.push_back(pool_.sparse()->dot(item, factor));
+    Row row = rows_[item];
+    update(item, row, products);
+    return {row.mean, std::sqrt(row.squared_width)};
   }
+
   double log_det() const override { return ridge_.log_det(); }
   const Ridge& ridge() override { return ridge_; }
 
@@ -59,35 +66,56 @@ class SparseScores final : public LinearScores {
     }
   };
 
-  /// Brings the rows of several objects of this class up to their last observations.
-  static void refresh(std::span<void* const> requests) {
+  std::vector<std::span<const double>> factors() const {
+    std::vector<std::span<const double>> factors{ridge_.estimate()};
+    factors.insert(factors.end(), shrinkages_.begin(), shrinkages_.end());
+    return factors;
+  }
+
+  /// From the row's products with `factors()`.
+  void update(std::size_t item, Row& row, std::span<const double> products) const {
+    row.mean = products[0];
+    for (const double shrink : products.subspan(1)) row.squared_width -= shrink * shrink;
+    if (row.squared_width < row.floor) [[unlikely]]
+      row.reset(ridge_.squared_width(pool_.row(item)));
+  }
+
+  void refresh() {
+    const std::size_t held =
+        200 * pool_.columns() + 32 * rows_.size() + 4 * observations_ * observations_;
+    // A pass has no room for company if there are more observations than one.
+    const std::size_t read = shrinkages_.size() == 1 ? 12 * pool_.sparse()->values.size() : 0;
+    share_pass({refresh_all, &pool_, read, held}, this);
+    shrinkages_.clear();
+  }
+
+  /// The requests are objects of this class, with equally many factors.
+  static void refresh_all(std::span<void* const> requests) {
     const auto member = [&](std::size_t i) -> SparseScores& {
       return *static_cast<SparseScores*>(requests[i]);
     };
-    std::vector<std::span<const double>> vectors;
+    std::vector<std::span<const double>> all;
     for (std::size_t i = 0; i < requests.size(); ++i)
-      vectors.insert(vectors.end(), {member(i).ridge_.estimate(), member(i).ridge_.shrinkage()});
-    sparse_products(*member(0).pool_.sparse(), vectors,
-                    [&](std::size_t first, const ProductBlock& block) {
-                      for (std::size_t i = 0; i < requests.size(); ++i) {
-                        for (std::size_t row = 0; row < block.rows; ++row)
-                          member(i).note(first + row, block(row, 2 * i), block(row, 2 * i + 1));
-                      }
-                    });
-  }
-
-  void note(std::size_t item, double mean, double shrink) {
-    Row& row = rows_[item];
-    row.mean = mean;
-    row.squared_width -= shrink * shrink;
-    if (row.squared_width < row.floor) row.reset(ridge_.squared_width(pool_.row(item)));
+      std::ranges::copy(member(i).factors(), std::back_inserter(all));
+    const std::size_t each = all.size() / requests.size();
+    sparse_products(
+        *member(0).pool_.sparse(), all, [&](std::size_t first, const ProductBlock block) {
+          for (std::size_t i = 0; i < requests.size(); ++i) {
+            SparseScores& own = member(i);
+            for (std::size_t row = 0; row < block.rows; ++row)
+              own.update(first + row, own.rows_[first + row], {&block(row, each * i), each});
+          }
+        });
   }
 
   const Matrix& pool_;
   Ridge ridge_;
   std::vector<Row> rows_;
   std::size_t observations_ = 0;
+  std::vector<std::vector<double>> shrinkages_;  ///< Those that the rows have not heard of.
 };
+
+static_assert(2 * largest_cohort <= most_sparse_factors);
 
 }  // namespace
 

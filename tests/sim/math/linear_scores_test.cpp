@@ -187,6 +187,31 @@ TEST(LinearScores, WidthsSurviveWhereUpdatingAnInverseGivesZero) {
   }
 }
 
+TEST(LinearScores, ManyObservationsAtOnceGiveThePlainScores) {
+  Random random(9, 0, "many");
+  const auto pool = sparse_copy(*make_pool("sparse", 50, 20, random));
+  for (const Method& method : methods()) {
+    const auto scores = method.make(*pool, 1);
+    PlainRidge plain(pool->columns(), 1);
+    for (const int count : {2, 31, 70}) {
+      for (int i = 0; i < count; ++i) {
+        const auto item = static_cast<std::uint32_t>(random.below(pool->rows()));
+        scores->add(item, item % 3);
+        plain.add(pool->row(item), item % 3);
+      }
+      double top = -HUGE_VAL;
+      for (std::uint32_t item = 0; item < pool->rows(); ++item) {
+        const auto [mean, width] = plain.predict(pool->row(item));
+        ASSERT_NEAR(scores->predict(item).width, width, 1e-9) << method.name;
+        top = std::max(top, mean + width);
+      }
+      const auto [mean, width] =
+          scores->predict(scores->best({1}, std::vector<std::uint8_t>(pool->rows())));
+      ASSERT_NEAR(mean + width, top, 1e-9) << method.name;
+    }
+  }
+}
+
 TEST(LinearScores, ArmsWithEqualHistoriesTie) {
   const auto pool = sparse_copy(DenseMatrix(3, {1, 0, 0, 0, 1, 0, 0, 0, 1}));
   for (const Method& method : methods()) {
