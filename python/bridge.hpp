@@ -18,14 +18,20 @@ namespace py = pybind11;
 
 /// Takes the GIL on any thread. A worker keeps its Python state from one time to the next.
 class Gil {
-  struct State {
-    State() { py::gil_scoped_acquire().inc_ref(); }
+  class State {
+   public:
+    State() : entry_(PyGILState_Ensure()), own_(PyEval_SaveThread()) {}
     State(const State&) = delete;
     State& operator=(const State&) = delete;
-    /// Other workers may end after the interpreter.
     ~State() {
-      if (is_guest_thread()) py::gil_scoped_acquire().dec_ref();
+      if (!is_guest_thread()) return;  // Other workers may end after the interpreter.
+      PyEval_RestoreThread(own_);
+      PyGILState_Release(entry_);
     }
+
+   private:
+    PyGILState_STATE entry_;
+    PyThreadState* own_;
   };
 
   struct Prepared {

@@ -54,7 +54,8 @@ class KnnPredictor final : public Predictor {
     }
     doubted_ = {nearest_to(geometry_.target()), evidence_.bought.size(), evidence_.forgotten};
     doubts_.resize(target.rows());
-    if (target.sparse() == nullptr) reached_.emplace(target, geometry_.norm());
+    if (target.sparse() == nullptr)
+      reached_ = std::make_unique<ReverseNeighbours>(target, geometry_.norm());
     for (std::size_t row = 0; row < target.rows(); ++row) note_doubt(row);
     return {doubts_};
   }
@@ -165,7 +166,7 @@ class KnnPredictor final : public Predictor {
   Known doubted_ = fresh(0);  ///< The target's, as `doubts_` reflects them.
   std::vector<double> doubts_;
   std::vector<Item> changed_;
-  std::optional<ReverseNeighbours> reached_;  ///< A row reaches as far as its last neighbour.
+  std::unique_ptr<ReverseNeighbours> reached_;  ///< A row reaches as far as its last neighbour.
 };
 
 }  // namespace

@@ -68,8 +68,10 @@ class Party {
   void visit(const Districts::District& district) {
     if (!reaches(district)) return;
     listed_.assign(district.ids.begin(), district.ids.end());
-    if (points_.heads.stride() > 0) {
+    // Once the heads have long ruled little out, they are tried only now and then.
+    if (points_.heads.stride() > 0 && (++fruitless_ < 16 || fruitless_ % 8 == 0)) {
       heads_.keep_near(points_.heads, district.error, reach_, listed_, finds_);
+      if (8 * listed_.size() < 7 * district.ids.size()) fruitless_ = 0;
     }
     wholes_.keep_near(points_.whole, district.error, reach_, listed_, finds_);
     for (std::size_t i = 0; i < listed_.size(); ++i) {
@@ -143,6 +145,7 @@ class Party {
   std::vector<NearestSet> bounds_;                  ///< Of the greatest possible distances.
   std::vector<std::vector<Neighbour>> candidates_;  ///< With their least possible distances.
   Panel::Reach reach_ = Panel::no_reach();          ///< With room for the queries' rounding.
+  std::size_t fruitless_ = 0;                       ///< Visits since the heads last paid.
   std::vector<std::uint32_t> listed_;
   Panel::Finds finds_;
 };

@@ -136,7 +136,7 @@ void check_cohorts(const Matrix& pool) {
   std::vector<std::vector<std::uint32_t>> picks(10);
   bool shared = false;
   const auto trial = [&](std::size_t index) {
-    const auto note = [&](std::uint32_t pick, Bonus, auto) { picks[index].push_back(pick); };
+    const auto note = [&](std::uint32_t pick, Bonus, const auto&) { picks[index].push_back(pick); };
     const auto scores = linear_scores(pool, 100);
     scores->add(static_cast<std::uint32_t>(index), 1);
     play(*scores, pool, {8, 0.5, false}, note, [](const auto&, double) {});
