@@ -27,6 +27,8 @@ std::size_t divided_up(std::size_t count, std::size_t parts) { return (count + p
 struct Jobs {
   const std::function<void(std::size_t)>& job;
   std::size_t count;
+  Clock::duration patience;
+  Clock::time_point start = Clock::now();
   std::atomic<std::size_t> next = 0;
   std::atomic_flag failed{};
   std::exception_ptr failure{};
@@ -45,6 +47,7 @@ struct Request {
   SharedPass pass;
   void* content;
   std::size_t job;
+  Clock::time_point deadline;
   std::size_t company = 0;  ///< 0 until it is served.
   Clock::duration cost{};   ///< Its share.
   std::exception_ptr failure{};
@@ -53,6 +56,7 @@ struct Request {
     return pass.serve == other.pass.serve && pass.data == other.pass.data;
   }
   std::size_t most_company() const {
+    if (Clock::now() > deadline) return 1;
     return std::max<std::size_t>(1, most_bytes_held / std::max<std::size_t>(1, pass.bytes_held));
   }
 };
@@ -64,6 +68,7 @@ struct Seat {
   Cohort& cohort;
   std::unique_lock<std::mutex> turn;
   std::size_t job = 0;
+  Clock::time_point deadline{};
 };
 
 thread_local Seat* seat = nullptr;
@@ -84,6 +89,8 @@ class Cohort {
       if (over_) break;
       vacancy_ = false;
       --idle_;
+      const auto now = Clock::now();
+      own.deadline = now + std::max(jobs_.patience, now - jobs_.start);
       if (own.job = jobs_.next++; own.job < jobs_.count) jobs_.play(own.job);
       ++idle_;
       give_way();
@@ -117,9 +124,11 @@ class Cohort {
   /// A job with other data shows that the rest are unlikely to help. Nor is a member kept waiting
   /// through a long line of jobs that need no pass.
   bool wants_company() const {
-    const auto alike = [&](const Request* other) { return other->is_like(*waiting_.front()); };
-    return waiting_.size() < std::min(capacity_, waiting_.back()->most_company()) &&
-           recruits_ + 1 < capacity_ && std::ranges::all_of(waiting_, alike);
+    const auto welcomes = [&](const Request* each) {
+      return each->is_like(*waiting_.front()) && waiting_.size() < each->most_company();
+    };
+    return std::max(waiting_.size(), recruits_ + 1) < capacity_ &&
+           std::ranges::all_of(waiting_, welcomes);
   }
 
   bool has_thread() {
@@ -181,9 +190,10 @@ class Cohort {
 
 }  // namespace
 
-void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job) {
+void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job,
+                  std::chrono::milliseconds patience) {
   if (count == 0) return;
-  Jobs jobs{job, count};
+  Jobs jobs{job, count, patience};
   const std::size_t cohorts = std::min(count, thread_count());
   // Equal waves, so that no CPU is left with the last one alone.
   const std::size_t share = divided_up(count, cohorts);
@@ -197,7 +207,7 @@ std::size_t share_pass(const SharedPass& pass, void* request) {
     pass.serve({&request, 1});
     return 1;
   }
-  Request own{pass, request, seat->job};
+  Request own{pass, request, seat->job, seat->deadline};
   const auto start = Clock::now();
   seat->cohort.wait_for(own);
   time_lent += Clock::now() - start - own.cost;

@@ -15,8 +15,10 @@ namespace askbench {
 constexpr std::size_t largest_cohort = 16;
 
 /// Calls `job(index)` for each index below `count`, with a cohort on each CPU. Once one has thrown,
-/// no more are started.
-void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job);
+/// no more are started. A run that is cut off loses its unfinished jobs, so members go on one by
+/// one once they have been together for `patience`, and for as long as the run had lasted before.
+void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job,
+                  std::chrono::milliseconds patience = std::chrono::minutes(1));
 
 struct SharedPass {
   /// Serves some requests at once. What a request gets must not depend on the others.

@@ -85,6 +85,21 @@ TEST(Cohort, ShrinksAsItsMembersGrow) {
   EXPECT_THAT(found, Each(ElementsAre(16, 4, 1)));
 }
 
+TEST(Cohort, FinishesItsMembersOneByOneOnceItsPatienceEnds) {
+  std::vector<std::size_t> turns;
+  const auto job = [&](std::size_t index) {
+    int served = 0;
+    EXPECT_EQ(share_pass(over(pools.data()), &served), 4);
+    std::this_thread::sleep_for(index == 0 ? 500ms : 0ms);
+    for (int pass = 0; pass < 3; ++pass) {
+      EXPECT_EQ(share_pass(over(pools.data()), &served), 1);
+      turns.push_back(index);
+    }
+  };
+  with_threads(1, [&] { for_each_job(4, job, 490ms); });
+  EXPECT_THAT(turns, ElementsAre(0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3));
+}
+
 TEST(Cohort, KeepsNobodyWaitingForJobsThatNeedNoPass) {
   std::vector<std::size_t> ended;
   bool guests = false;
