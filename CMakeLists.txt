@@ -43,6 +43,13 @@ target_link_libraries(askbench_library PUBLIC Boost::headers fmt::fmt
                       PRIVATE $<BUILD_INTERFACE:askbench_dependencies> ${CMAKE_DL_LIBS})
 target_link_options(askbench_library PRIVATE -Wl,-Bsymbolic-functions)
 
+# Only here, as clang-tidy cannot read GCC's precompiled headers.
+if(ASKBENCH_SANITIZE)
+  target_precompile_headers(askbench_library PRIVATE <algorithm> <cmath> <filesystem> <functional>
+                            <map> <memory> <mutex> <numeric> <optional> <span> <string>
+                            <unordered_map> <variant> <vector> <fmt/format.h>)
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(askbench_cli STATIC ${cli_sources})

@@ -69,7 +69,8 @@ class Party {
     if (!reaches(district)) return;
     listed_.assign(district.ids.begin(), district.ids.end());
     // Once the heads have long ruled little out, they are tried only now and then.
-    if (points_.heads.stride() > 0 && (++fruitless_ < 16 || fruitless_ % 8 == 0)) {
+    ++fruitless_;
+    if (points_.heads.stride() > 0 && (fruitless_ < 16 || fruitless_ % 8 == 0)) {
       heads_.keep_near(points_.heads, district.error, reach_, listed_, finds_);
       if (8 * listed_.size() < 7 * district.ids.size()) fruitless_ = 0;
     }
