@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "sim/math/bits.hpp"
-#include "sim/math/buffer.hpp"
 
 namespace askbench {
 

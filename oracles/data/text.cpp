@@ -26,7 +26,7 @@ std::string mapped(std::string_view text, unsigned options) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  text = without_plus(text);
   double number = 0;
   // A comma at the end is a delimiter, as in "1, 2" split at its space.
   if (text.ends_with(',') || !take_number(text, decimal_mark, number) || !text.empty())

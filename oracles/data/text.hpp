@@ -58,6 +58,11 @@ inline bool take_number(std::string_view& text, char decimal_mark, double& numbe
   return error != std::errc::invalid_argument;  // Out of range, it is an infinity or 0.
 }
 
+/// The text without a plus sign before its number, which `take_number` would refuse.
+inline std::string_view without_plus(std::string_view text) {
+  return text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+}
+
 /// The number that the whole text spells, if any.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
 

@@ -59,7 +59,7 @@ MeanBounds::MeanBounds(const Matrix& pool)
       weighted_trail_(byte_heads_.basis.size()),
       head_(byte_heads_.head_lengths),
       tail_(byte_heads_.tail_lengths),
-      reaching_((pool.rows() + 63) / 64),
+      reaching_(words_for(pool.rows())),
       rests_(pool.rows()),
       places_(pool.rows() + bits_overrun) {
   move_to(std::vector<double>(pool.columns()));

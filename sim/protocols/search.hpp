@@ -19,10 +19,7 @@ struct Search {
   /// A row of features for each item.
   using Arms = std::shared_ptr<const Matrix>;
 
-  struct Example {
-    Item item;
-    double reward;
-  };
+  using Example = Observation;
 
   /// What the oracle declares of its rewards.
   struct Rewards {

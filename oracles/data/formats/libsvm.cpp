@@ -32,8 +32,7 @@ std::optional<Entry> take_entry(std::string_view& line) {
   Entry entry{};
   const auto [colon, error] = std::from_chars(line.begin(), line.end(), entry.index);
   if (error != std::errc{} || colon == line.end() || *colon != ':') return std::nullopt;
-  std::string_view rest(colon + 1, line.end());
-  if (rest.starts_with('+') && !rest.starts_with("+-")) rest.remove_prefix(1);
+  std::string_view rest = without_plus({colon + 1, line.end()});
   if (!take_number(rest, '.', entry.value) || !(rest.empty() || ends_word(rest.front())))
     return std::nullopt;
   line = rest;
