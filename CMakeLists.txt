@@ -67,9 +67,10 @@ endif()
 if(ASKBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  # The tests build it against the installed package. This target is for the linter to see it.
-  add_library(example_plugin OBJECT EXCLUDE_FROM_ALL examples/cpp/rocchio.cpp)
-  target_link_libraries(example_plugin PRIVATE askbench_library)
+  # Both are built elsewhere. The linter needs a compile command for every source.
+  add_library(linted_only OBJECT EXCLUDE_FROM_ALL examples/cpp/rocchio.cpp
+              tests/fuzz/fuzz_readers.cpp)
+  target_link_libraries(linted_only PRIVATE askbench_library)
 endif()
 if(ASKBENCH_BENCHMARKS)
   add_subdirectory(tests/benchmarks)
