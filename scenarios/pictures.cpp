@@ -127,15 +127,7 @@ Figure bound_of(const Scenario& scenario, const Results& results, const PlotOpti
   const auto key = std::ranges::find(results.sweep, claim.axis, &SweptKey::key);
   if (key == results.sweep.end()) return bound_curves(results, claim, options.point);
   if (results.metric(claim.observed) == nullptr) return {};
-  Figure figure = sweep_curves(results, *results.metric(claim.observed), *key, options.point,
-                               std::vector{static_cast<Item>(claim.learner)});
-  figure.log_x = figure.log_y = true;
-  Figure::Layer slope{Mark::guide, "slope " + claim.bound, 0, figure.layers[0].data};
-  for (Figure::Datum& datum : slope.data)
-    datum.y = figure.layers[0].data[0].y *
-              std::pow(datum.x / figure.layers[0].data[0].x, std::stod(claim.bound));
-  figure.layers.push_back(std::move(slope));
-  return figure;
+  return swept_exponent(results, claim, *key, options.point);
 }
 
 Figure curves_of(const Results& results, const PlotOptions& options,

@@ -83,6 +83,16 @@ bool settles(const SweptKey& key, const SweptKey& other) {
   return true;
 }
 
+/// The power law that a claim on an exponent allows, through the curve's first point.
+Figure::Layer slope_guide(const Figure::Layer& curve, const Claim& claim) {
+  const double slope = std::stod(claim.bound);
+  Figure::Layer guide{Mark::guide, "slope " + claim.bound, 0};
+  for (const Figure::Datum& datum : curve.data)
+    guide.data.push_back(
+        {datum.x, curve.data[0].y * std::pow(datum.x / curve.data[0].x, slope), 0, 0});
+  return guide;
+}
+
 }  // namespace
 
 std::string usual_axis(const Results& results) {
@@ -157,7 +167,7 @@ Figure bound_curves(const Results& results, Claim claim, std::size_t point) {
                 sloped};
   figure.layers = {{Mark::curve, results.learners[claim.learner] + ", mean", claim.learner},
                    {Mark::dots, "worst trial", claim.learner + 1},
-                   {Mark::guide, sloped ? "slope " + claim.bound : "bound", 0}};
+                   {Mark::guide, "bound", 0}};
   const auto signed_estimate = [&](std::vector<double> values) {
     for (double& value : values) value *= sides.sign;
     return estimate_present(std::move(values));
@@ -170,11 +180,18 @@ Figure bound_curves(const Results& results, Claim claim, std::size_t point) {
     for (const double value : sides.observed[i]) worst = std::fmax(worst, value);
     if (claim.kind == Claim::Kind::always || claim.kind == Claim::Kind::chance)
       figure.layers[1].data.push_back({step, sides.sign * worst, 0, 0});
-    const double bound = signed_estimate(sides.bound[i]).mean;
-    const Figure::Datum first = figure.layers[0].data[0];
-    figure.layers[2].data.push_back(
-        {step, sloped ? first.y * std::pow(step / first.x, bound) : bound, 0, 0});
+    figure.layers[2].data.push_back({step, signed_estimate(sides.bound[i]).mean, 0, 0});
   }
+  if (sloped) figure.layers[2] = slope_guide(figure.layers[0], claim);
+  return figure;
+}
+
+Figure swept_exponent(const Results& results, const Claim& claim, const SweptKey& key,
+                      std::size_t point) {
+  Figure figure = sweep_curves(results, results.require_metric(claim.observed), key, point,
+                               std::vector{static_cast<Item>(claim.learner)});
+  figure.log_x = figure.log_y = true;
+  figure.layers.push_back(slope_guide(figure.layers[0], claim));
   return figure;
 }
 

@@ -24,4 +24,8 @@ Figure sweep_curves(const Results& results, const Results::Metric& metric, const
 /// What a claim speaks of, under its bound.
 Figure bound_curves(const Results& results, Claim claim, std::size_t point);
 
+/// A claim on how a metric grows with a swept key, beside a line of the slope that it allows.
+Figure swept_exponent(const Results& results, const Claim& claim, const SweptKey& key,
+                      std::size_t point);
+
 }  // namespace askbench

@@ -71,7 +71,8 @@ class DatasetShift final : public TableShift {
     Tables tables{resampled((*read_)[0], parameters["source"], streams, "source"),
                   resampled((*read_)[1], parameters["target"], streams, "target"),
                   {}};
-    auto& [source, target, test] = tables;
+    auto& [source, target, test, source_offset] = tables;
+    source_offset = (*read_)[1].file_size;
     if (parameters["test"].given()) {
       test = resampled((*read_)[2], parameters["test"], streams, "test");
       transform_tables(parameters["target"]["transform"], {&target}, {});

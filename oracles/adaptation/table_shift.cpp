@@ -73,16 +73,18 @@ void TableShift::define_by(const Tables& example, Outline outline, bool varies) 
 Shift::Domains TableShift::draw_domains(const Streams& streams, std::size_t spare) const {
   Tables tables = constant_ != nullptr ? *constant_ : draw_tables(streams);
   if (spare > 0) tables.source = shuffled(tables.source, streams("spare"));
-  return {domain_of(tables.source), domain_of(tables.target), domain_of(tables.test)};
+  return {domain_of(tables.source, tables.source_offset), domain_of(tables.target),
+          domain_of(tables.test)};
 }
 
-Shift::Domain TableShift::domain_of(const Table& table) const {
+Shift::Domain TableShift::domain_of(const Table& table, std::size_t offset) const {
   auto labels = std::make_shared<std::vector<Adaptation::Label>>(table.rows());
   std::ranges::transform(labels_of(table, {}).ids, labels->begin(),
                          [&](std::uint32_t id) { return values_[id]; });
-  return {{table.features, labels},
-          std::make_shared<std::vector<std::uint32_t>>(
-              table.file_rows.empty() ? first_items(table.rows()) : table.file_rows)};
+  auto rows = std::make_shared<std::vector<std::uint32_t>>(
+      table.file_rows.empty() ? first_items(table.rows()) : table.file_rows);
+  for (std::uint32_t& row : *rows) row += static_cast<std::uint32_t>(offset);
+  return {{table.features, labels}, rows};
 }
 
 }  // namespace askbench

@@ -16,6 +16,8 @@ class TableShift : public Shift {
     Table source;
     Table target;
     Table test;
+    /// Added to the source's row numbers, so that in a stream none is also a target point's.
+    std::size_t source_offset = 0;
   };
 
   explicit TableShift(const Parameters& parameters)
@@ -33,7 +35,7 @@ class TableShift : public Shift {
 
  private:
   Domains draw_domains(const Streams& streams, std::size_t spare) const final;
-  Domain domain_of(const Table& table) const;
+  Domain domain_of(const Table& table, std::size_t offset = 0) const;
 
   std::shared_ptr<const Parameters> parameters_;
   std::vector<double> values_;  ///< The label that each class stands for.

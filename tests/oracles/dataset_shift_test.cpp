@@ -62,6 +62,18 @@ TEST_F(DatasetShift, HeldOutRowsAreFreshAndNeverFitted) {
               ElementsAre(4 * 1 - 15, 4 * 2 - 15, 4 * 4 - 15, 4 * 8 - 15));  // x - (15 - x) / 3
 }
 
+TEST_F(DatasetShift, AStreamNumbersSourceRowsAfterTheTargets) {
+  // Each point's coordinate is the number that it should have.
+  const std::string keys =
+      three("x,y\n3,a\n4,b\n5,a\n6,b\n", "x,y\n0,a\n1,b\n2,a\n", "x,y\n9,a\n") +
+      "stream = { after = 2, length = 5 }";
+  for (std::uint64_t trial = 0; trial < 5; ++trial) {
+    const auto oracle = drawn(keys, trial);
+    for (Item item = 0; item < 5; ++item)
+      EXPECT_EQ(oracle->origin(item), oracle->setup().target->row(item)[0]);
+  }
+}
+
 TEST_F(DatasetShift, ColumnsAndCategoriesAreMatchedByName) {
   const auto oracle =
       drawn(three("a,b,hue,y\n1,2,red,0\n", "y,Hue,B,A\n0,blue,4,3\n", "a,b,hue,y\n5,6,red,0\n",
