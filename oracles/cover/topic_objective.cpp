@@ -8,10 +8,7 @@ namespace askbench {
 class TopicObjective::Served final : public Coverage {
  public:
   explicit Served(const TopicObjective& objective)
-      : objective_(objective),
-        levels_(objective.topics_.size()),
-        used_(objective.strengths_->by_item.size()),
-        deficit_(objective.need_) {}
+      : objective_(objective), levels_(objective.topics_.size()), deficit_(objective.need_) {}
 
   std::unique_ptr<Coverage> copy() const override { return std::make_unique<Served>(*this); }
   double deficit() const override { return deficit_; }
@@ -27,8 +24,11 @@ class TopicObjective::Served final : public Coverage {
       for (std::size_t i = 0; level != 1 && i < items.size(); ++i)
         gains[items[i]] += weight * rise(level, strengths[i]);
     }
-    for (Item item = 0; item < gains.size(); ++item)
-      gains[item] = used_[item] ? 0 : capped(gains[item]);
+    // Held in locals, since a store of a gain could change any member.
+    const double deficit = deficit_;
+    const double slack = tolerance * objective_.need_;
+    for (double& gain : gains) gain = capped(gain, deficit, slack);
+    for (const Item item : used_) gains[item] = 0;
   }
 
   void add(Item item) override {
@@ -50,8 +50,8 @@ class TopicObjective::Served final : public Coverage {
         sum += objective_.weights_[place] * gained;
       }
     }
-    deficit_ -= capped(sum);
-    used_[item] = true;
+    deficit_ -= capped(sum, deficit_, tolerance * objective_.need_);
+    used_.push_back(item);
   }
 
   double weight_served() const {
@@ -64,13 +64,13 @@ class TopicObjective::Served final : public Coverage {
                                                 : strength * (1 - level);
   }
 
-  double capped(double gain) const {
-    return deficit_ - gain <= tolerance * objective_.need_ ? deficit_ : gain;
+  static double capped(double gain, double deficit, double slack) {
+    return deficit - gain <= slack ? deficit : gain;
   }
 
   const TopicObjective& objective_;
   std::vector<double> levels_;  ///< Of the wanted topics.
-  std::vector<bool> used_;
+  std::vector<Item> used_;
   double deficit_;
 };
 
