@@ -43,11 +43,11 @@ target_link_libraries(askbench_library PUBLIC Boost::headers fmt::fmt
                       PRIVATE $<BUILD_INTERFACE:askbench_dependencies> ${CMAKE_DL_LIBS})
 target_link_options(askbench_library PRIVATE -Wl,-Bsymbolic-functions)
 
-# Only here, as clang-tidy cannot read GCC's precompiled headers.
+set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
+                   <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+# Only here, so that the ordinary build still notices a missing include.
 if(ASKBENCH_SANITIZE)
-  target_precompile_headers(askbench_library PRIVATE <algorithm> <cmath> <filesystem> <functional>
-                            <map> <memory> <mutex> <numeric> <optional> <span> <string>
-                            <unordered_map> <variant> <vector> <fmt/format.h>)
+  target_precompile_headers(askbench_library PRIVATE ${common_headers})
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -6,6 +6,7 @@ find_package(pybind11 2.13 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE askbench_cli askbench_dependencies)
+target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h>)
 # In the build folder, python/ is a complete package for PYTHONPATH.
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY askbench INSTALL_RPATH $ORIGIN)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} askbench/*.py askbench/py.typed)

@@ -8,9 +8,8 @@ target_link_libraries(askbench_tests PRIVATE askbench_cli askbench_dependencies 
 target_compile_definitions(askbench_tests PRIVATE ASKBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code needs no speed, and compiles several times faster this way.
 target_compile_options(askbench_tests PRIVATE -Og)
-if(ASKBENCH_SANITIZE)
-  target_precompile_headers(askbench_tests PRIVATE support/harness.hpp)
-endif()
+# None of the project's own headers, which the linter would then take for the system's.
+target_precompile_headers(askbench_tests PRIVATE ${common_headers} <gmock/gmock.h>)
 
 # A process for each test would cost more than the tests do.
 foreach(shard RANGE 1)
