@@ -49,7 +49,8 @@ Item LinearLearner::choose(const Search::Context& context) {
 Item LinearLearner::choose_for(std::vector<double> theta, const Search::Context& context) {
   regression_.offer(context.arms);
   theta_ = std::move(theta);
-  return largest_product(*context.arms, theta_, context.closed);
+  if (!largest_ || &largest_->pool() != context.arms.get()) largest_.emplace(context.arms);
+  return largest_->find(theta_, context.closed);
 }
 
 void LinearLearner::observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include <cstdint>
 
 #include "learners/search/radius.hpp"
+#include "sim/math/largest_product.hpp"
 #include "sim/registry.hpp"
 
 namespace askbench {
@@ -49,6 +52,7 @@ class LinearLearner : public Search::Learner {
   double ridge_;
   double quadratic_weight_ = 0;
   std::vector<double> theta_;  ///< What the last play was greedy for, if not the estimate.
+  std::optional<LargestProduct> largest_;
 };
 
 /// Shows a learner the start items, as if it had asked for them.

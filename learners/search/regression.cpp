@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "sim/math/kernels.hpp"
+
 namespace askbench {
 
 Regression::Regression(const Search::Arms& arms, bool changing, double ridge)
@@ -23,10 +25,13 @@ Item Regression::best(Bonus bonus, std::span<const std::uint8_t> closed) {
   if (pool_) return pool_->best(bonus, closed);
   Item leader = 0;
   double top = -std::numeric_limits<double>::infinity();
+  const std::vector<double> squared_widths =
+      bonus.any() ? plain_->squared_widths(*arms_) : std::vector<double>(closed.size());
+  std::vector<double> x(arms_->columns());
   for (Item item = 0; item < closed.size(); ++item) {
     if (closed[item] != 0) continue;
-    const auto [mean, width] = predict(item);
-    const double score = mean + bonus(width);
+    arms_->read(item, x);
+    const double score = dot(x, plain_->estimate()) + bonus(std::sqrt(squared_widths[item]));
     if (!std::isfinite(score)) overflowed();
     if (score > top) std::tie(top, leader) = std::pair(score, item);
   }

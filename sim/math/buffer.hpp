@@ -1,9 +1,11 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 namespace askbench {
 
@@ -30,6 +32,10 @@ class Buffer {
   std::shared_ptr<void> memory_;
   std::size_t size_;
 };
+
+/// Numbers that start on a cache line. Vector loops that store across lines take twice as long.
+using AlignedReals = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
+constexpr std::size_t reals_per_line = 8;
 
 /// The least multiple of `unit` that is at least `count`.
 constexpr std::size_t round_up(std::size_t count, std::size_t unit) {

@@ -96,6 +96,15 @@ void add_scaled(double factor, const double* x, double* y, std::size_t size) {
   });
 }
 
+double dot_and_add_scaled(const double* a, const double* b, double factor, const double* x,
+                          double* y, std::size_t size) {
+  return sum(size, [=](auto tag, std::size_t i, auto total) HWY_ATTR {
+    hn::StoreU(hn::MulAdd(hn::Set(tag, factor), hn::LoadU(tag, x + i), hn::LoadU(tag, y + i)), tag,
+               y + i);
+    return hn::MulAdd(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i), total);
+  });
+}
+
 std::size_t add_and_list_positive(std::span<double> x, const double* y, double shift,
                                   std::uint32_t* places) {
   std::size_t count = 0;
@@ -139,6 +148,7 @@ HWY_EXPORT(manhattan_distance);
 HWY_EXPORT(extent);
 HWY_EXPORT(count_below);
 HWY_EXPORT(add_scaled);
+HWY_EXPORT(dot_and_add_scaled);
 HWY_EXPORT(add_and_list_positive);
 HWY_EXPORT(divide);
 HWY_EXPORT(rotate);
@@ -192,6 +202,12 @@ double length(std::span<const double> x) {
 
 void add_scaled(double factor, std::span<const double> x, std::span<double> y) {
   HWY_DYNAMIC_DISPATCH(add_scaled)(factor, x.data(), y.data(), x.size());
+}
+
+double dot_and_add_scaled(std::span<const double> a, std::span<const double> b, double factor,
+                          std::span<const double> x, std::span<double> y) {
+  return HWY_DYNAMIC_DISPATCH(dot_and_add_scaled)(a.data(), b.data(), factor, x.data(), y.data(),
+                                                  a.size());
 }
 
 std::size_t add_and_list_positive(std::span<double> x, std::span<const double> y, double shift,

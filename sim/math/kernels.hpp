@@ -43,6 +43,10 @@ double length(std::span<const double> x);
 /// y += factor * x
 void add_scaled(double factor, std::span<const double> x, std::span<double> y);
 
+/// Returns `dot(a, b)`, to the last bit, and in the same pass does y += factor * x.
+double dot_and_add_scaled(std::span<const double> a, std::span<const double> b, double factor,
+                          std::span<const double> x, std::span<double> y);
+
 /// x += y - shift. Lists the places at which x is then positive, and returns how many there are.
 std::size_t add_and_list_positive(std::span<double> x, std::span<const double> y, double shift,
                                   std::span<std::uint32_t> places);

@@ -52,10 +52,6 @@ class LinearScores {
   virtual const Ridge& ridge() = 0;
 };
 
-/// The open row with the largest <x, theta>, by the same rules. One row must be open.
-std::uint32_t largest_product(const Matrix& pool, std::span<const double> theta,
-                              std::span<const std::uint8_t> closed);
-
 /// The fastest of the methods below for this pool, which must outlive the result.
 std::unique_ptr<LinearScores> linear_scores(const Matrix& pool, double ridge);
 

@@ -36,16 +36,15 @@ void store(std::span<const std::uint32_t> items, const float* values, std::uint8
 }  // namespace
 
 void MeanBounds::Trail::visit(std::size_t slot, std::span<const double> position,
-                              std::size_t known) {
-  std::array<std::uint32_t, memory> slots{};
+                              std::span<const std::uint32_t> others) {
   std::array<std::int32_t, memory> products{};
-  std::iota(slots.begin(), slots.end(), 0);
   positions.set(slot, position);
-  positions.products(std::span(slots).first(known), positions[slot], products);
+  positions.products(others, positions[slot], products);
   const Rounding& here = positions.rounding(slot);
-  for (std::size_t other = 0; other < known; ++other) {
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    const std::uint32_t other = others[i];
     const Rounding& there = positions.rounding(other);
-    const double distance = rounded_distance(here, there, products[other]);
+    const double distance = rounded_distance(here, there, products[i]);
     least_distance[other] = std::max(0.0, distance - here.error - there.error);
     most_distance[other] = distance + here.error + there.error;
   }
@@ -67,14 +66,14 @@ MeanBounds::MeanBounds(const Matrix& pool)
 
 void MeanBounds::move_to(std::span<const double> theta) {
   slot_ = static_cast<std::uint8_t>(moves_++ % memory);
-  const std::size_t known = std::min(moves_, memory);
+  if (used_slots_.size() < memory) used_slots_.push_back(slot_);
   std::vector<double> head(byte_heads_.basis.size());
   byte_heads_.basis.project(theta, head);
-  whole_trail_.visit(slot_, theta, known);
-  head_trail_.visit(slot_, head, known);
+  whole_trail_.visit(slot_, theta, used_slots_);
+  head_trail_.visit(slot_, head, used_slots_);
   std::ranges::transform(head, byte_heads_.weights, head.begin(), std::multiplies{});
-  weighted_trail_.visit(slot_, head, known);
-  for (std::size_t other = 0; other < known; ++other) {
+  weighted_trail_.visit(slot_, head, used_slots_);
+  for (const std::uint32_t other : used_slots_) {
     const double most = whole_trail_.most_distance[other];
     const double share = most > 0 ? std::min(1.0, head_trail_.least_distance[other] / most) : 0;
     head_.drift[other] = float_above(weighted_trail_.most_distance[other]);
@@ -142,6 +141,7 @@ void MeanBounds::sweep(std::span<void* const> requests) {
     with_wholes.add(member->whole_trail_.positions, member->slot_);
     std::ranges::fill(member->head_.slot, member->slot_);
     std::ranges::fill(member->tail_.slot, member->slot_);
+    member->used_slots_ = {member->slot_};
   }
   for_each_block(any.rows_.size(), batch_size, [&](std::size_t begin, std::size_t end) {
     std::vector<std::uint32_t> batch(end - begin);
@@ -203,7 +203,7 @@ std::size_t MeanBounds::list(std::span<const float> widths, Bonus bonus, float t
   } else {
     // The trial's regression and widths hold most for each observation, until they are many.
     const std::size_t held =
-        48 * rows_.size() + 12 * rows_.stride() * std::min(moves_ + 64, 2 * rows_.stride());
+        48 * rows_.size() + 18 * rows_.stride() * std::min(moves_ + 64, 2 * rows_.stride());
     company_ = share_pass({sweep, &rows_, rows_.values().size_bytes(), held}, this);
     list_reaching();
   }

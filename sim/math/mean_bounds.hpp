@@ -49,8 +49,9 @@ class MeanBounds {
   /// Theta's last positions, in a ring.
   struct Trail {
     explicit Trail(std::size_t columns) : positions(memory, columns) {}
-    /// Stores a position, and measures its distance from the first `known`.
-    void visit(std::size_t slot, std::span<const double> position, std::size_t known);
+    /// Stores a position, and measures its distance from those in some slots.
+    void visit(std::size_t slot, std::span<const double> position,
+               std::span<const std::uint32_t> others);
 
     RoundedRows positions;
 
@@ -75,6 +76,7 @@ class MeanBounds {
   Trail head_trail_;
   Trail weighted_trail_;
   std::size_t moves_ = 0;
+  std::vector<std::uint32_t> used_slots_;  ///< Since the last sweep. No reading is any older.
   std::uint8_t slot_ = 0;
   RoundedTheta theta_;
   Readings head_;

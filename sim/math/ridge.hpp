@@ -8,6 +8,9 @@
 
 namespace askbench {
 
+class Matrix;
+class RidgeFactor;
+
 /// What ridge regression makes of an item x.
 struct Prediction {
   double mean = 0;   ///< <x, estimate>
@@ -17,8 +20,8 @@ struct Prediction {
 /// Ridge regression, one observation at a time: V = ridge I + sum x x', estimate = V^-1 sum y x.
 ///
 /// It keeps a Cholesky factor, never an inverse, which loses all its digits on long or repeated
-/// rows. While there are few observations the factor is that of their Gram matrix, so that no
-/// d x d matrix exists. Even its const methods must be called from one thread at a time.
+/// rows. While there are few observations it works from those, so that no d x d matrix exists.
+/// Even its const methods must be called from one thread at a time.
 class Ridge {
  public:
   Ridge(std::size_t dimension, double ridge);
@@ -33,6 +36,8 @@ class Ridge {
 
   /// x' V^-1 x
   double squared_width(std::span<const double> x) const;
+  /// That of every row, to within rounding.
+  std::vector<double> squared_widths(const Matrix& rows) const;
   Prediction predict(std::span<const double> x) const;
   /// V^-1 x
   std::vector<double> solve(std::span<const double> x) const;
@@ -47,12 +52,8 @@ class Ridge {
   double log_det() const { return log_det_; }
 
  private:
-  class Factor;
-  class Dual;
-  class Primal;
-
   double ridge_;
-  std::unique_ptr<Factor> factor_;
+  std::unique_ptr<RidgeFactor> factor_;
   std::vector<double> estimate_;
   std::vector<double> shrinkage_;
   double log_det_ = 0;

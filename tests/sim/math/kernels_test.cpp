@@ -37,7 +37,8 @@ void check_kernels(std::size_t size, Random& random) {
   std::vector<double> x = a;
   std::vector<double> y = b;
   rotate(2, 3, x, y);
-  add_scaled(5, a, y);
+  add_scaled(2, a, y);
+  EXPECT_EQ(dot_and_add_scaled(a, b, 3, a, y), plain_dot(a, b));
   divide(x, 7);
   for (std::size_t i = 0; i < size; ++i) {
     EXPECT_EQ(x[i], (2 * a[i] + 3 * b[i]) / 7);

@@ -2,6 +2,7 @@
 
 #include "sim/cohort.hpp"
 #include "sim/math/kernels.hpp"
+#include "sim/math/largest_product.hpp"
 #include "sim/parallel.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
@@ -160,16 +161,20 @@ TEST(LinearScores, ACohortPicksWhatEachMemberWouldAlone) {
 
 TEST_P(EachKindOfPool, TheLargestProductIsThePlainOne) {
   Random random(19, 0, GetParam());
-  const auto pool = make_pool(GetParam(), 1200, 90, random);
-  std::vector<std::uint8_t> closed(pool->rows());
-  for (int round = 0; round < 10; ++round) {
-    const std::vector<double> theta = make_pool("lattice", 1, 90, random)->row(0);
-    std::vector<double> products(pool->rows());
-    for (std::size_t item = 0; item < products.size(); ++item)
-      products[item] = closed[item] != 0 ? -HUGE_VAL : dot(pool->row(item), theta);
-    const std::uint32_t item = largest_product(*pool, theta, closed);
-    ASSERT_EQ(item, std::ranges::max_element(products) - products.begin());
-    closed[item] = 1;
+  // One pool is screened, one read by column, and one by row.
+  for (const auto& [rows, columns] : {std::pair{1200, 90}, {101, 7}, {20, 90}}) {
+    const auto pool = make_pool(GetParam(), rows, columns, random);
+    LargestProduct largest(pool);
+    std::vector<std::uint8_t> closed(pool->rows());
+    for (int round = 0; round < 10; ++round) {
+      const std::vector<double> theta = make_pool("lattice", 1, columns, random)->row(0);
+      std::vector<double> products(pool->rows());
+      for (std::size_t item = 0; item < products.size(); ++item)
+        products[item] = closed[item] != 0 ? -HUGE_VAL : dot(pool->row(item), theta);
+      const std::uint32_t item = largest.find(theta, closed);
+      ASSERT_EQ(item, std::ranges::max_element(products) - products.begin());
+      closed[item] = 1;
+    }
   }
 }
 

@@ -10,21 +10,55 @@
 namespace askbench::test {
 namespace {
 
-/// Calls `check` after each of enough observations to pass through both forms of the factor.
-void in_both_forms(
+/// A row has one value, or all 25.
+std::vector<double> draw_row(bool sparse, Random& random) {
+  if (!sparse) return make_pool("low-rank", 1, 25, random)->row(0);
+  std::vector<double> x(25);
+  x[random.below(x.size())] = random.normal();
+  return x;
+}
+
+/// Calls `check` after each of enough observations to pass through every form of the factor: the
+/// sparse dual, the dense dual from the 15th, and the primal from the 23rd.
+void in_every_form(
     const std::function<void(const Ridge&, std::span<const double> x, Random&)>& check) {
   Random random(7, 0, "ridge");
-  const auto pool = make_pool("low-rank", 60, 25, random);
+  const std::vector<double> x = draw_row(false, random);
   Ridge ridge(25, 0.02);
-  for (std::size_t row = 1; row < pool->rows(); ++row) {
-    ridge.add(pool->row(row), 1);
-    check(ridge, pool->row(0), random);
+  for (int row = 1; row < 60; ++row) {
+    ridge.add(draw_row(row <= 10, random), 1);
+    check(ridge, x, random);
+  }
+}
+
+TEST(Ridge, AgreesWithLongDoublesAtAnyDensityAndRidge) {
+  Random random(8, 0, "ridge");
+  for (const int sparse_rows : {0, 10, 60}) {
+    for (const double lambda : {1e-5, 1e-2, 1e3}) {
+      const std::vector<double> probe = draw_row(false, random);
+      Ridge ridge(25, lambda);
+      PlainRidge plain(25, lambda);
+      std::vector<double> x;
+      for (int row = 0; row < 60; ++row) {
+        if (row % 3 == 0) x = draw_row(row < sparse_rows, random);  // Repeats cancel most.
+        const double y = random.normal();
+        ridge.add(x, y);
+        plain.add(x, y);
+        for (const std::vector<double>& point : {probe, x}) {
+          // The digits that a difference of terms of size |x|^2 / ridge may lose.
+          const double room = 1e-13 * (1 + dot(point, point) / lambda);
+          EXPECT_NEAR(ridge.squared_width(point), std::pow(plain.predict(point).width, 2), room);
+          EXPECT_NEAR(ridge.predict(point).mean, plain.predict(point).mean, room);
+        }
+        EXPECT_NEAR(ridge.log_det(), plain.log_det(), 1e-13 * (100 + 100 / lambda));
+      }
+    }
   }
 }
 
 TEST(Ridge, ShrinkageIsWhatTheWidthsLose) {
   double before = std::nan("");
-  in_both_forms([&](const Ridge& ridge, std::span<const double> x, Random&) {
+  in_every_form([&](const Ridge& ridge, std::span<const double> x, Random&) {
     if (std::isnan(before)) before = dot(x, x) / 0.02;
     EXPECT_NEAR(before - ridge.squared_width(x), std::pow(dot(x, ridge.shrinkage()), 2), 1e-10);
     before = ridge.squared_width(x);
@@ -32,14 +66,26 @@ TEST(Ridge, ShrinkageIsWhatTheWidthsLose) {
 }
 
 TEST(Ridge, SolvingUndoesMultiplyingAndGivesTheWidth) {
-  in_both_forms([](const Ridge& ridge, std::span<const double> x, Random&) {
+  in_every_form([](const Ridge& ridge, std::span<const double> x, Random&) {
     EXPECT_LT(squared_distance(ridge.multiply(ridge.solve(x)), x), 1e-20);
     EXPECT_NEAR(dot(x, ridge.solve(x)), ridge.squared_width(x), 1e-10);
   });
 }
 
+TEST(Ridge, TheWidthsOfManyRowsAreThoseOfEach) {
+  in_every_form([](const Ridge& ridge, std::span<const double> /*x*/, Random& random) {
+    for (const std::size_t count : {3, 37}) {
+      const auto rows = make_pool("uneven", count, 25, random);
+      const std::vector<double> widths = ridge.squared_widths(*rows);
+      ASSERT_EQ(widths.size(), count);
+      for (std::size_t row = 0; row < count; ++row)
+        EXPECT_NEAR(widths[row], ridge.squared_width(rows->row(row)), 1e-14 * widths[row]);
+    }
+  });
+}
+
 TEST(Ridge, SamplesHaveTheWidthAsTheirDeviation) {
-  in_both_forms([](const Ridge& ridge, std::span<const double> x, Random& random) {
+  in_every_form([](const Ridge& ridge, std::span<const double> x, Random& random) {
     double variance = 0;
     for (int i = 0; i < 1000; ++i) variance += std::pow(dot(x, ridge.sample(random)), 2) / 1000;
     EXPECT_NEAR(variance / ridge.squared_width(x), 1,
@@ -49,7 +95,7 @@ TEST(Ridge, SamplesHaveTheWidthAsTheirDeviation) {
 
 TEST(BallProjection, MeetsTheConditionsForTheNearestPoint) {
   // It lies on the sphere, and V (x - it) points straight out of it.
-  in_both_forms([](const Ridge& ridge, std::span<const double> x, Random& random) {
+  in_every_form([](const Ridge& ridge, std::span<const double> x, Random& random) {
     const double bound = length(x) * (0.01 + 0.98 * random.uniform());
     std::vector<double> nearest(x.begin(), x.end());
     project_onto_ball(ridge, bound, nearest);
