@@ -5,6 +5,7 @@
 
 #include "sim/math/kd_tree.hpp"
 #include "sim/math/neighbours.hpp"
+#include "sim/math/sketch.hpp"
 
 namespace askbench {
 
@@ -22,11 +23,13 @@ class ReverseNeighbours {
 
  private:
   void consider(std::uint32_t row, std::span<const double> point);
+  void screen(std::span<const double> point);
   void visit(std::size_t node, std::span<const double> point);
 
   const Matrix& rows_;
   Norm norm_;
-  const KdTree* tree_;  ///< Null in high dimensions.
+  const KdTree* tree_;                 ///< Null in high dimensions.
+  const OwnSketch* sketch_ = nullptr;  ///< Null unless its heads bound the distances.
   std::vector<double> reaches_;
   std::vector<double> node_reaches_;  ///< At least that of any row in the node.
   std::vector<double> row_;

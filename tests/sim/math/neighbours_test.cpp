@@ -90,8 +90,8 @@ TEST_P(EachMethod, AgreesUnderTheManhattanNorm) {
 TEST(ReverseNeighbours, AreTheRowsWithinTheirShrinkingReach) {
   Random random(3, 0, "reverse");
   for (const std::string& kind : pool_kinds()) {
-    for (const std::size_t columns : {2, 5, 13}) {
-      const auto rows = make_pool(kind, 300, columns, random);
+    for (const std::size_t columns : {2, 5, 13, 128}) {  // The widest are enough for heads.
+      const auto rows = make_pool(kind, columns < 128 ? 300 : 512, columns, random);
       const Norm norm = columns == 5 ? Norm::manhattan : Norm::euclidean;
       ReverseNeighbours index(*rows, norm);
       std::vector reaches(rows->rows(), HUGE_VAL);
