@@ -1,6 +1,7 @@
 // A search learner as a plugin: Rocchio's relevance feedback.
 
 #include "sim/math/kernels.hpp"
+#include "sim/math/largest_product.hpp"
 #include "sim/plugin.hpp"
 
 using namespace askbench;
@@ -10,13 +11,14 @@ class Rocchio final : public Search::Learner {
  public:
   explicit Rocchio(const Briefing<Search>& briefing)
       : features_(briefing.setup.features),
+        largest_(features_),
         against_(briefing.parameters["against"].real()),
         query_(features_->columns()) {
     for (const auto& [item, reward] : briefing.setup.start) observe(0, item, {reward});
   }
 
   Move act(const Search::Context& context) override {
-    return largest_product(*features_, query_, context.closed);
+    return largest_.find(query_, context.closed);
   }
 
   void observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) override {
@@ -28,6 +30,7 @@ class Rocchio final : public Search::Learner {
 
  private:
   Search::Arms features_;
+  LargestProduct largest_;
   double against_;
   std::vector<double> query_;
 };
