@@ -33,7 +33,7 @@ class Buffer {
   std::size_t size_;
 };
 
-/// Numbers that start on a cache line. Vector loops that store across lines take twice as long.
+/// Numbers that start on a cache line. Vector loops that store across lines are slower.
 using AlignedReals = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
 constexpr std::size_t reals_per_line = 8;
 

@@ -170,6 +170,13 @@ class DenseDual final : public Dual {
  public:
   using Dual::Dual;
 
+  /// The rows must be half as dense as brought them here, so that changes are few.
+  std::unique_ptr<RidgeFactor> successor(std::span<const double> x) const override {
+    if (auto primal = Dual::successor(x)) return primal;
+    if (4 * observed().cost() >= observed().size() * dimension()) return nullptr;
+    return told(dual_factor(dimension(), ridge()));
+  }
+
  private:
   void extend(Projection& projection) const override {
     auto& [x, z, rest] = projection;

@@ -116,6 +116,23 @@ TEST(Ridge, NeedsNoSquareMatrixInAMillionDimensions) {
   EXPECT_NEAR(ridge.estimate()[123'456], 6.0 / 13, 1e-14);
 }
 
+TEST(Ridge, KeepsADenseRowAmongManySparseOnes) {
+  // The rows are orthogonal, so each has the width |x|^2 / (1 + |x|^2).
+  std::vector<double> dense(400);
+  std::fill_n(dense.begin(), 200, 1);
+  Ridge ridge(dense.size(), 1);
+  ridge.add(dense, 1);
+  for (std::size_t column = 200; column < 230; ++column) {
+    std::vector<double> x(dense.size());
+    x[column] = 2;
+    ridge.add(x, 1);
+    EXPECT_NEAR(ridge.squared_width(x), 4.0 / 5, 1e-14);
+    EXPECT_NEAR(ridge.estimate()[column], 2.0 / 5, 1e-14);
+    EXPECT_NEAR(ridge.squared_width(dense), 200.0 / 201, 1e-12);
+    EXPECT_NEAR(ridge.estimate()[0], 1.0 / 201, 1e-14);
+  }
+}
+
 TEST(Ridge, StaysAccurateOverAMillionUpdates) {
   Random random(23, 0, "million");
   const auto pool = make_pool("offset", 8, 3, random);  // Nearly parallel rows.
