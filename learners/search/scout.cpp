@@ -8,6 +8,7 @@
 
 #include "learners/builtin.hpp"
 #include "learners/search/likeness.hpp"
+#include "sim/math/largest_product.hpp"
 #include "sim/protocols/search.hpp"
 
 namespace askbench {
@@ -38,11 +39,7 @@ class Scout final : public Search::Learner {
 
   Move act(const Search::Context& context) override {
     for (Item item = 0; item < scores_.size(); ++item) scores_[item] = score(item);
-    Item best = static_cast<Item>(std::ranges::find(context.closed, 0) - context.closed.begin());
-    for (Item item = best; item < scores_.size(); ++item) {
-      if (scores_[item] > scores_[best] && context.closed[item] == 0) best = item;
-    }
-    return best;
+    return best_open(scores_, context.closed);
   }
 
   void observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) override {

@@ -41,19 +41,10 @@ LargestProduct::LargestProduct(std::shared_ptr<const Matrix> pool) : pool_(std::
 std::uint32_t LargestProduct::find(std::span<const double> theta,
                                    std::span<const std::uint8_t> closed) {
   if (!std::isfinite(length(theta))) overflowed();
-  return columns_ ? by_column(*columns_, theta, closed) : by_row(theta, closed);
-}
-
-std::uint32_t LargestProduct::by_column(Columns& columns, std::span<const double> theta,
-                                        std::span<const std::uint8_t> closed) {
+  if (!columns_) return by_row(theta, closed);
   std::ranges::fill(products_, 0);
-  for (std::size_t j = 0; j < theta.size(); ++j) add_scaled(theta[j], columns[j], products_);
-  auto best = static_cast<std::uint32_t>(std::ranges::find(closed, 0) - closed.begin());
-  double top = products_[best];
-  for (std::uint32_t item = best; item < closed.size(); ++item) {
-    if (products_[item] > top && closed[item] == 0) top = products_[best = item];
-  }
-  return best;
+  for (std::size_t j = 0; j < theta.size(); ++j) add_scaled(theta[j], (*columns_)[j], products_);
+  return best_open(products_, closed);
 }
 
 std::uint32_t LargestProduct::by_row(std::span<const double> theta,
