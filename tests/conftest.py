@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-PROGRAM = Path(__file__).parents[2] / "build" / "askbench"
+PROGRAM = Path(__file__).parents[1] / "build" / "askbench"
 
 
 @pytest.fixture
