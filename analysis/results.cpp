@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "sim/error.hpp"
-#include "sim/parameters.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/parameters.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 

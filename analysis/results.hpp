@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/trial.hpp"
+#include "sim/engine/trial.hpp"
 
 namespace askbench {
 

@@ -1,18 +1,18 @@
 #include <fmt/core.h>
 
-#include "analysis/export.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/tables/export.hpp"
+#include "analysis/tables/summary.hpp"
 #include "cli/drawing.hpp"
 #include "cli/judging.hpp"
 #include "cli/ranking.hpp"
 #include "cli/running.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
-#include "scenarios/plugins.hpp"
-#include "scenarios/sweep.hpp"
-#include "scenarios/tuning.hpp"
+#include "scenarios/parse/plugins.hpp"
+#include "scenarios/parse/sweep.hpp"
+#include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

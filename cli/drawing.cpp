@@ -1,8 +1,8 @@
 #include "cli/drawing.hpp"
 
-#include "analysis/atomic_file.hpp"
+#include "analysis/storage/atomic_file.hpp"
 #include "cli/running.hpp"
-#include "scenarios/report.hpp"
+#include "scenarios/judge/report.hpp"
 
 namespace askbench {
 namespace {

@@ -1,10 +1,10 @@
 #include "cli/judging.hpp"
 
-#include "analysis/comparison.hpp"
-#include "analysis/results_file.hpp"
+#include "analysis/statistics/comparison.hpp"
+#include "analysis/storage/results_file.hpp"
 #include "cli/running.hpp"
-#include "scenarios/checking.hpp"
-#include "scenarios/conformance.hpp"
+#include "scenarios/judge/checking.hpp"
+#include "scenarios/judge/conformance.hpp"
 #include "sim/error.hpp"
 
 namespace askbench {

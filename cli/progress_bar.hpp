@@ -3,7 +3,7 @@
 #include <string>
 #include <thread>
 
-#include "scenarios/runner.hpp"
+#include "scenarios/run/runner.hpp"
 
 namespace askbench {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "analysis/leaderboard.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/tables/leaderboard.hpp"
+#include "analysis/tables/summary.hpp"
 #include "cli/running.hpp"
-#include "scenarios/suite.hpp"
+#include "scenarios/parse/suite.hpp"
 #include "sim/error.hpp"
 
 namespace askbench {

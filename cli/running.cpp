@@ -4,14 +4,14 @@
 
 #include <cstdlib>
 
-#include "analysis/results_file.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/storage/results_file.hpp"
+#include "analysis/tables/summary.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress_bar.hpp"
-#include "scenarios/slurm.hpp"
-#include "scenarios/tuning.hpp"
+#include "scenarios/run/slurm.hpp"
+#include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
-#include "sim/parallel.hpp"
+#include "sim/threads/parallel.hpp"
 
 namespace askbench {
 namespace {

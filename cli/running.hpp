@@ -3,7 +3,7 @@
 // The commands that play trials or gather them.
 
 #include "cli/command.hpp"
-#include "scenarios/stored_run.hpp"
+#include "scenarios/run/stored_run.hpp"
 
 namespace askbench {
 

@@ -26,6 +26,7 @@ void add_adaptation_theorems(Registry& registry);
 void add_online_greedy(Registry& registry);
 void add_triage(Registry& registry);
 void add_plain_orderings(Registry& registry);
+void add_cover_theorems(Registry& registry);
 
 /// Registers the built-in learners, the monitors that watch them, and their theorems.
 inline void add_builtin_learners(Registry& registry) {
@@ -50,6 +51,7 @@ inline void add_builtin_learners(Registry& registry) {
   add_online_greedy(registry);
   add_triage(registry);
   add_plain_orderings(registry);
+  add_cover_theorems(registry);
 }
 
 }  // namespace askbench

@@ -18,9 +18,8 @@ void add_facility_location(Registry& registry);
 void add_set_cover(Registry& registry);
 void add_offline_optimal(Registry& registry);
 void add_offline_greedy(Registry& registry);
-void add_cover_theorems(Registry& registry);
 
-/// Registers the built-in oracles, the hindsight references, and the theorems that need those.
+/// Registers the built-in oracles and the hindsight references.
 inline void add_builtin_oracles(Registry& registry) {
   add_linear(registry);
   add_contextual(registry);
@@ -35,7 +34,6 @@ inline void add_builtin_oracles(Registry& registry) {
   add_set_cover(registry);
   add_offline_greedy(registry);
   add_offline_optimal(registry);
-  add_cover_theorems(registry);
 }
 
 }  // namespace askbench

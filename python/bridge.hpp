@@ -6,11 +6,11 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "sim/cohort.hpp"
 #include "sim/protocols/adaptation.hpp"
 #include "sim/protocols/cover.hpp"
 #include "sim/protocols/search.hpp"
 #include "sim/registry.hpp"
+#include "sim/threads/cohort.hpp"
 
 namespace askbench::python {
 

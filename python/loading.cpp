@@ -2,10 +2,10 @@
 
 #include <pybind11/stl/filesystem.h>
 
-#include "analysis/atomic_file.hpp"
+#include "analysis/storage/atomic_file.hpp"
 #include "oracles/data/formats/archive.hpp"
-#include "scenarios/document.hpp"
-#include "sim/value_text.hpp"
+#include "scenarios/parse/document.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench::python {
 namespace {

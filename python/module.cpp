@@ -3,19 +3,19 @@
 #include <future>
 #include <iostream>
 
-#include "analysis/comparison.hpp"
-#include "analysis/results_file.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/statistics/comparison.hpp"
+#include "analysis/storage/results_file.hpp"
+#include "analysis/tables/summary.hpp"
 #include "cli/command.hpp"
 #include "python/loading.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
-#include "scenarios/checking.hpp"
-#include "scenarios/report.hpp"
-#include "scenarios/slurm.hpp"
-#include "scenarios/tuning.hpp"
+#include "scenarios/judge/checking.hpp"
+#include "scenarios/judge/report.hpp"
+#include "scenarios/run/slurm.hpp"
+#include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
-#include "sim/parallel.hpp"
+#include "sim/threads/parallel.hpp"
 
 namespace askbench::python {
 namespace {

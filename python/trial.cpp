@@ -1,7 +1,7 @@
 // A trial that a Python loop steps itself.
 
 #include "python/bridge.hpp"
-#include "scenarios/changes.hpp"
+#include "scenarios/parse/changes.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/error.hpp"
 

@@ -6,12 +6,12 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
-#include "analysis/text_table.hpp"
-#include "oracles/labelers/staff.hpp"
-#include "scenarios/provenance.hpp"
-#include "scenarios/settings.hpp"
-#include "scenarios/tuning.hpp"
-#include "sim/value_text.hpp"
+#include "analysis/tables/text_table.hpp"
+#include "oracles/labelers/labeler_settings.hpp"
+#include "scenarios/parse/settings.hpp"
+#include "scenarios/run/provenance.hpp"
+#include "scenarios/run/tuning.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

@@ -4,21 +4,21 @@
 
 #include <algorithm>
 
-#include "analysis/results_file.hpp"
+#include "analysis/storage/results_file.hpp"
 #include "learners/builtin.hpp"
 #include "oracles/builtin.hpp"
 #include "oracles/labelers/labeler_pool.hpp"
-#include "scenarios/changes.hpp"
-#include "scenarios/claims.hpp"
-#include "scenarios/document.hpp"
-#include "scenarios/metric_choice.hpp"
-#include "scenarios/plugins.hpp"
-#include "scenarios/provenance.hpp"
-#include "scenarios/settings.hpp"
-#include "scenarios/sweep.hpp"
-#include "scenarios/tuning.hpp"
+#include "scenarios/judge/claims.hpp"
+#include "scenarios/parse/changes.hpp"
+#include "scenarios/parse/document.hpp"
+#include "scenarios/parse/metric_choice.hpp"
+#include "scenarios/parse/plugins.hpp"
+#include "scenarios/parse/settings.hpp"
+#include "scenarios/parse/sweep.hpp"
+#include "scenarios/run/provenance.hpp"
+#include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

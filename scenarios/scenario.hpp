@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/results.hpp"
-#include "sim/world.hpp"
+#include "sim/engine/world.hpp"
 
 namespace askbench {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/cache.hpp"
-#include "sim/value.hpp"
+#include "sim/settings/value.hpp"
+#include "sim/threads/cache.hpp"
 
 namespace askbench {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/engine/world.hpp"
 #include "sim/error.hpp"
-#include "sim/world.hpp"
 
 namespace askbench {
 

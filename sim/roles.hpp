@@ -17,9 +17,9 @@
 #include <vector>
 
 #include "sim/item.hpp"
-#include "sim/parameters.hpp"
 #include "sim/random.hpp"
 #include "sim/recorder.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

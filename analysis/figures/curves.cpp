@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/claim_sides.hpp"
-#include "analysis/statistics.hpp"
-#include "sim/value_text.hpp"
+#include "analysis/checks/claim_sides.hpp"
+#include "analysis/statistics/statistics.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

@@ -5,11 +5,11 @@
 #include <boost/algorithm/string.hpp>
 #include <cmath>
 
-#include "analysis/atomic_file.hpp"
 #include "analysis/figures/figure.hpp"
 #include "analysis/shell.hpp"
+#include "analysis/storage/atomic_file.hpp"
 #include "sim/error.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

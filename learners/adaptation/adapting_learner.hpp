@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "learners/adaptation/predictor.hpp"
+#include "learners/adaptation/predictors/predictor.hpp"
 #include "sim/registry.hpp"
 
 namespace askbench {

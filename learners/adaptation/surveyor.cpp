@@ -6,9 +6,9 @@
 #include <cmath>
 #include <queue>
 
-#include "learners/adaptation/ballot.hpp"
-#include "learners/adaptation/label_spreader.hpp"
-#include "learners/adaptation/multiset_cover.hpp"
+#include "learners/adaptation/predictors/class_votes.hpp"
+#include "learners/adaptation/predictors/label_spreader.hpp"
+#include "learners/adaptation/rules/multiset_cover.hpp"
 #include "learners/builtin.hpp"
 
 namespace askbench {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/parameters.hpp"
 #include "sim/random.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

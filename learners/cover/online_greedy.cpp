@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "learners/builtin.hpp"
-#include "learners/cover/draft.hpp"
 #include "learners/cover/experts.hpp"
+#include "learners/cover/partial_ordering.hpp"
 #include "sim/math/kernels.hpp"
 
 namespace askbench {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "learners/builtin.hpp"
-#include "sim/protocols/greedy_order.hpp"
+#include "sim/protocols/cover/greedy_order.hpp"
 
 namespace askbench {
 namespace {

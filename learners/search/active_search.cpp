@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "learners/builtin.hpp"
-#include "learners/search/neighbour_model.hpp"
+#include "learners/search/models/neighbour_model.hpp"
 
 namespace askbench {
 namespace {

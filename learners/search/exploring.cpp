@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
-#include "learners/search/linear_learner.hpp"
-#include "learners/search/uniform_choice.hpp"
+#include "learners/search/models/linear_learner.hpp"
+#include "learners/search/models/uniform_choice.hpp"
 
 namespace askbench {
 namespace {

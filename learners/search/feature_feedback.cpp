@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "learners/builtin.hpp"
-#include "learners/search/radius.hpp"
-#include "learners/search/uniform_choice.hpp"
+#include "learners/search/models/radius.hpp"
+#include "learners/search/models/uniform_choice.hpp"
 
 namespace askbench {
 namespace {

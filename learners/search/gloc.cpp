@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
-#include "learners/search/linear_learner.hpp"
-#include "sim/math/ball_projection.hpp"
+#include "learners/search/models/ball_projection.hpp"
+#include "learners/search/models/linear_learner.hpp"
 #include "sim/math/kernels.hpp"
 
 namespace askbench {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
-#include "sim/math/neighbours.hpp"
+#include "sim/math/neighbours/neighbours.hpp"
 #include "sim/protocols/search.hpp"
 
 namespace askbench {

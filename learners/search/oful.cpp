@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
-#include "learners/search/linear_learner.hpp"
+#include "learners/search/models/linear_learner.hpp"
 #include "sim/math/kernels.hpp"
 
 namespace askbench {

@@ -1,5 +1,5 @@
 #include "learners/builtin.hpp"
-#include "learners/search/uniform_choice.hpp"
+#include "learners/search/models/uniform_choice.hpp"
 #include "sim/protocols/search.hpp"
 
 namespace askbench {

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "learners/builtin.hpp"
-#include "learners/search/likeness.hpp"
+#include "learners/search/models/pool_kernel.hpp"
 #include "sim/math/largest_product.hpp"
 #include "sim/protocols/search.hpp"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "learners/builtin.hpp"
-#include "learners/search/radius.hpp"
+#include "learners/search/models/radius.hpp"
 
 namespace askbench {
 namespace {

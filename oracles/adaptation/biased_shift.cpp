@@ -9,7 +9,7 @@
 #include "oracles/data/formats/format.hpp"
 #include "oracles/data/resampling.hpp"
 #include "oracles/data/transforms.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

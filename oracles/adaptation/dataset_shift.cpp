@@ -8,7 +8,7 @@
 #include "oracles/data/read_tables.hpp"
 #include "oracles/data/resampling.hpp"
 #include "oracles/data/transforms.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "sim/math/kernels.hpp"
-#include "sim/protocols/geometry.hpp"
-#include "sim/value_text.hpp"
+#include "sim/protocols/adaptation/geometry.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

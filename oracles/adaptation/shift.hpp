@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/engine/schedule.hpp"
 #include "sim/protocols/adaptation.hpp"
-#include "sim/schedule.hpp"
 
 namespace askbench {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/protocols/objective.hpp"
+#include "sim/protocols/cover/objective.hpp"
 
 namespace askbench {
 

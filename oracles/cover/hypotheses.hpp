@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "oracles/cover/marks.hpp"
+#include "oracles/cover/row_masks.hpp"
 #include "oracles/data/labels.hpp"
-#include "sim/protocols/objective.hpp"
+#include "sim/protocols/cover/objective.hpp"
 
 namespace askbench {
 

@@ -1,5 +1,5 @@
 #include "oracles/builtin.hpp"
-#include "sim/protocols/greedy_order.hpp"
+#include "sim/protocols/cover/greedy_order.hpp"
 
 namespace askbench {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/protocols/objective.hpp"
+#include "sim/protocols/cover/objective.hpp"
 
 namespace askbench {
 

@@ -7,7 +7,7 @@
 
 #include "oracles/cover/rotated.hpp"
 #include "sim/math/kernels.hpp"
-#include "sim/protocols/greedy_order.hpp"
+#include "sim/protocols/cover/greedy_order.hpp"
 
 namespace askbench {
 namespace {

@@ -9,7 +9,7 @@
 #include "oracles/cover/topic_objective.hpp"
 #include "oracles/data/stored_table.hpp"
 #include "oracles/data/text.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

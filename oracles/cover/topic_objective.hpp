@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/math/matrix.hpp"
-#include "sim/protocols/objective.hpp"
+#include "sim/protocols/cover/objective.hpp"
 
 namespace askbench {
 

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/parameters.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "sim/math/kernels.hpp"
-#include "sim/parallel.hpp"
 #include "sim/random.hpp"
+#include "sim/threads/parallel.hpp"
 
 namespace askbench {
 namespace {

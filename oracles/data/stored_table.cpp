@@ -7,7 +7,7 @@
 
 #include "oracles/data/formats/archive.hpp"
 #include "oracles/data/text.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

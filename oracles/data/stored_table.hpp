@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "oracles/data/formats/format.hpp"
-#include "sim/parameters.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

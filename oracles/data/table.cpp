@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "oracles/data/transforms.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 

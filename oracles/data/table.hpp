@@ -8,7 +8,7 @@
 
 #include "oracles/data/labels.hpp"
 #include "sim/math/matrix.hpp"
-#include "sim/parameters.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

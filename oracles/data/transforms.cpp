@@ -8,7 +8,7 @@
 
 #include "oracles/data/principal_components.hpp"
 #include "sim/math/kernels.hpp"
-#include "sim/parallel.hpp"
+#include "sim/threads/parallel.hpp"
 
 namespace askbench {
 namespace {

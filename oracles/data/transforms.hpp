@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "oracles/data/table.hpp"
-#include "sim/parameters.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

@@ -9,7 +9,7 @@
 #include "oracles/data/table.hpp"
 #include "oracles/data/text.hpp"
 #include "oracles/labelers/latency.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "oracles/labelers/staff.hpp"
+#include "oracles/labelers/labeler_settings.hpp"
 
 namespace askbench {
 

@@ -5,8 +5,8 @@
 
 #include "oracles/data/labels.hpp"
 #include "sim/inputs.hpp"
-#include "sim/parameters.hpp"
 #include "sim/random.hpp"
+#include "sim/settings/parameters.hpp"
 
 namespace askbench {
 

@@ -6,8 +6,8 @@
 #include "oracles/builtin.hpp"
 #include "oracles/data/dataset.hpp"
 #include "oracles/search/dataset_marks.hpp"
-#include "sim/math/neighbours.hpp"
-#include "sim/value_text.hpp"
+#include "sim/math/neighbours/neighbours.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "sim/math/kernels.hpp"
-#include "sim/math/linear_scores.hpp"
-#include "sim/math/sketch.hpp"
+#include "sim/math/quantized/sketch.hpp"
+#include "sim/math/ridge/linear_scores.hpp"
 
 namespace askbench {
 namespace {

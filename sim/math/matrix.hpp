@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/cache.hpp"
+#include "sim/threads/cache.hpp"
 
 namespace askbench {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/phases.hpp"
-#include "sim/protocols/objective.hpp"
+#include "sim/engine/phases.hpp"
+#include "sim/protocols/cover/objective.hpp"
 #include "sim/roles.hpp"
 
 namespace askbench {

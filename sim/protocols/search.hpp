@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/math/linear_scores.hpp"
 #include "sim/math/matrix.hpp"
+#include "sim/math/ridge/linear_scores.hpp"
 #include "sim/roles.hpp"
 
 namespace askbench {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <queue>
 
-#include "sim/event_queue.hpp"
+#include "sim/engine/event_queue.hpp"
 #include "sim/random.hpp"
 
 namespace askbench {

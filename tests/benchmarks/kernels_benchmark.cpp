@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "sim/math/kernels.hpp"
-#include "sim/math/linear_scores.hpp"
-#include "sim/math/neighbours.hpp"
-#include "sim/math/ridge.hpp"
-#include "sim/math/rounded_rows.hpp"
+#include "sim/math/neighbours/neighbours.hpp"
+#include "sim/math/quantized/rounded_rows.hpp"
+#include "sim/math/ridge/linear_scores.hpp"
+#include "sim/math/ridge/ridge.hpp"
 #include "sim/random.hpp"
 
 namespace askbench {

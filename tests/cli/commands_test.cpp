@@ -1,10 +1,10 @@
 #include <sstream>
 
-#include "analysis/results_file.hpp"
+#include "analysis/storage/results_file.hpp"
 #include "cli/command.hpp"
 #include "cli/progress_bar.hpp"
+#include "sim/engine/world.hpp"
 #include "sim/protocols/search.hpp"
-#include "sim/world.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/harness.hpp"
 

@@ -1,6 +1,6 @@
 // Each of these learners has one fault, and takes a sound learner's place in a shipped scenario.
 
-#include "analysis/comparison.hpp"
+#include "analysis/statistics/comparison.hpp"
 #include "sim/protocols/adaptation.hpp"
 #include "sim/protocols/cover.hpp"
 #include "sim/protocols/search.hpp"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scenarios/conformance.hpp"
-#include "scenarios/document.hpp"
-#include "sim/value_text.hpp"
+#include "scenarios/judge/conformance.hpp"
+#include "scenarios/parse/document.hpp"
+#include "sim/settings/value_text.hpp"
 #include "tests/conformance/oracle_settings.hpp"
 #include "tests/support/harness.hpp"
 

@@ -7,7 +7,7 @@
 #include "oracles/cover/budgeted_sum.hpp"
 #include "sim/protocols/adaptation.hpp"
 #include "sim/protocols/cover.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "analysis/statistics.hpp"
+#include "analysis/statistics/statistics.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/protocols/adaptation.hpp"
 #include "sim/protocols/search.hpp"

@@ -1,7 +1,7 @@
 #include <map>
 #include <set>
 
-#include "sim/math/shuffle.hpp"
+#include "learners/cover/shuffle.hpp"
 #include "tests/support/harness.hpp"
 
 namespace askbench::test {

@@ -6,9 +6,9 @@
 #include <bit>
 #include <cmath>
 
-#include "analysis/statistics.hpp"
-#include "scenarios/document.hpp"
-#include "scenarios/tuning.hpp"
+#include "analysis/statistics/statistics.hpp"
+#include "scenarios/parse/document.hpp"
+#include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
 #include "sim/math/kernels.hpp"
 

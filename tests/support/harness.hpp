@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/checking.hpp"
+#include "scenarios/judge/checking.hpp"
 
 namespace askbench::test {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/math/linear_scores.hpp"
-#include "sim/math/neighbours.hpp"
+#include "sim/math/neighbours/neighbours.hpp"
+#include "sim/math/ridge/linear_scores.hpp"
 #include "sim/random.hpp"
 
 namespace askbench::test {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "oracles/data/dataset.hpp"
-#include "scenarios/document.hpp"
+#include "scenarios/parse/document.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/harness.hpp"
 

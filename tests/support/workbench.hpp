@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "scenarios/document.hpp"
+#include "scenarios/parse/document.hpp"
 #include "tests/support/harness.hpp"
 
 namespace askbench::test {

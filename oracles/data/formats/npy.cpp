@@ -4,7 +4,7 @@
 
 #include "oracles/data/formats/array.hpp"
 #include "oracles/data/text.hpp"
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

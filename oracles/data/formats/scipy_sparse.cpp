@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/value_text.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {

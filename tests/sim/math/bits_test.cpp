@@ -1,6 +1,6 @@
 #include "sim/math/bits.hpp"
 
-#include "oracles/cover/marks.hpp"
+#include "oracles/cover/row_masks.hpp"
 #include "sim/item.hpp"
 #include "tests/support/harness.hpp"
 

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "sim/item.hpp"
-#include "sim/math/shared_products.hpp"
-#include "sim/math/sketch.hpp"
-#include "sim/math/sparse_products.hpp"
+#include "sim/math/quantized/shared_products.hpp"
+#include "sim/math/quantized/sketch.hpp"
+#include "sim/math/ridge/sparse_products.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
 

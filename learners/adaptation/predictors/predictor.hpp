@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/engine/labelers.hpp"
+#include "sim/protocols/adaptation/geometry.hpp"
+
+namespace askbench {
+
+/// The labels that a learner goes by. Points are known by their ids in the geometry.
+struct Evidence {
+  using Label = Adaptation::Label;
+
+  const Geometry& geometry;
+  std::size_t classes;        ///< 0 in regression.
+  std::vector<Label> labels;  ///< By id; meaningful for the source and for what was bought.
+  bool source_counts = true;
+  std::span<const double> source_weights{};  ///< Empty if they are all 1, as bought labels' are.
+  std::vector<Item> bought{};                ///< Target rows, in the order in which they came.
+  std::size_t forgotten = 0;                 ///< How many labels have ever been dropped.
+
+  double weight(std::uint32_t id) const {
+    return id < source_weights.size() ? source_weights[id] : 1;
+  }
+};
+
+/// How unsure a predictor is of each target row; only the order of the values matters.
+struct Doubts {
+  std::span<const double> values;
+  /// The only rows whose values may differ from the last time, if that is known.
+  std::optional<std::span<const Item>> changed{};
+};
+
+/// Predicts from evidence that may grow or shrink between calls. With none, it predicts 0.
+class Predictor {
+ public:
+  using Label = Adaptation::Label;
+
+  Predictor() = default;
+  Predictor(const Predictor&) = delete;
+  Predictor& operator=(const Predictor&) = delete;
+  virtual ~Predictor() = default;
+
+  /// For points that are embedded. It changes no later result.
+  virtual std::vector<Label> predict(const Geometry::Points& points) = 0;
+  /// For one target row. The rows come in rising order.
+  virtual Label predict_target(Item row) = 0;
+  virtual Doubts doubts() = 0;
+};
+
+/// The weighted vote of the k nearest labelled points or, in regression, their weighted mean. A
+/// tie goes to the tied class with the nearest member, so renaming the classes changes nothing.
+std::unique_ptr<Predictor> knn_predictor(const Evidence& evidence, std::size_t k);
+
+/// Multinomial logistic regression with an intercept, and a penalty of ridge |w|^2 / 2.
+std::unique_ptr<Predictor> logistic_predictor(const Evidence& evidence, double ridge);
+
+}  // namespace askbench

@@ -1,0 +1,133 @@
+#include "learners/search/models/pool_kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "learners/search/models/topics.hpp"
+#include "sim/item.hpp"
+#include "sim/math/kernels.hpp"
+#include "sim/math/quantized/sketch.hpp"
+
+namespace askbench {
+namespace {
+
+/// Writes an item's coordinates.
+using Coordinates = std::function<void(std::size_t item, std::span<double> values)>;
+
+/// Centres the coordinates and divides each by a power of its variance. One more, the same for all,
+/// keeps apart the items that differ only in their distance from the centre.
+RoundedRows profiles_of(std::size_t items, std::size_t columns, double power,
+                        const Coordinates& read) {
+  std::vector<double> x(columns + 1);
+  const auto own = std::span(x).first(columns);
+  std::vector<double> centre(columns);
+  double largest = 1e-300;
+  for (std::size_t item = 0; item < items; ++item) {
+    read(item, own);
+    add_scaled(1 / static_cast<double>(items), own, centre);
+    largest = std::max(largest, largest_magnitude(own));
+  }
+  const auto read_centred = [&](std::size_t item) {
+    read(item, own);
+    add_scaled(-1, centre, own);
+    divide(own, largest);
+  };
+  std::vector<double> variances(columns);
+  for (std::size_t item = 0; item < items; ++item) {
+    read_centred(item);
+    for (std::size_t j = 0; j < columns; ++j) variances[j] += own[j] * own[j];
+  }
+  divide(variances, static_cast<double>(items));
+  // A column that hardly varies must not be blown up.
+  const double least = 1e-3 * largest_magnitude(variances) + 1e-300;
+  std::vector<double> scales(columns);
+  double spread = 1e-300;
+  for (std::size_t j = 0; j < columns; ++j) {
+    scales[j] = std::pow(variances[j] + least, -power);
+    spread += variances[j] * scales[j] * scales[j];
+  }
+  RoundedRows profiles(items, x.size());
+  x.back() = std::sqrt(spread / static_cast<double>(columns));
+  for (std::size_t item = 0; item < items; ++item) {
+    read_centred(item);
+    std::ranges::transform(own, scales, own.begin(), std::multiplies{});
+    profiles.set(item, x);
+  }
+  return profiles;
+}
+
+RoundedRows dense_profiles(const Matrix& pool) {
+  constexpr double power = 0.35;
+  const auto& [basis, sketch] = sketch_of(pool);
+  if (basis.size() == 0)
+    return profiles_of(pool.rows(), pool.columns(), power, std::bind_front(&Matrix::read, &pool));
+  return profiles_of(pool.rows(), basis.size() - 1, power,
+                     [&](std::size_t item, std::span<double> x) {
+                       const double unit = sketch.heads.rounding(item).unit;
+                       std::ranges::transform(sketch.heads[item].first(x.size()), x.begin(),
+                                              [=](double value) { return unit * value; });
+                     });
+}
+
+RoundedRows topic_profiles(const SparseRows& words, std::size_t columns) {
+  const auto topics = topic_coordinates(words, columns, std::min<std::size_t>(31, columns));
+  return profiles_of(words.size(), topics->columns(), 0, std::bind_front(&Matrix::read, topics));
+}
+
+/// The likeness of profiles, beside that of words.
+constexpr float topic_weight = 0.25;
+
+}  // namespace
+
+Likeness::Likeness(const Matrix& pool)
+    : weights_(pool.rows(), 1),
+      units_(pool.rows()),
+      all_(first_items(pool.rows())),
+      diagonal_(pool.rows(), 1) {
+  if (pool.sparse() != nullptr) index_words(*pool.sparse(), pool.columns());
+  profiles_ =
+      pool.sparse() != nullptr ? topic_profiles(words_, pool.columns()) : dense_profiles(pool);
+  for (const Item item : all_)
+    units_[item] = static_cast<float>(1 / std::sqrt(profiles_.rounding(item).square));
+}
+
+void Likeness::index_words(const SparseRows& rows, std::size_t columns) {
+  words_ = rows;
+  // A unit row's absolute values add up to the root of its effective number of words.
+  std::vector<double> sums(rows.size());
+  for (const Item item : all_) {
+    const auto values =
+        std::span(words_.values).subspan(rows.starts[item], rows.values_of(item).size());
+    if (const double size = length(values); size > 0) divide(values, size);
+    for (const double value : values) sums[item] += std::abs(value);
+  }
+  postings_ = words_.transposed(columns);
+  const double enough =
+      1.15 * std::reduce(sums.begin(), sums.end(), 1e-300) / static_cast<double>(sums.size());
+  for (const Item item : all_) {
+    weights_[item] = static_cast<float>(std::min(1.0, sums[item] / enough));
+    diagonal_[item] = weights_[item] * weights_[item] * (1 + topic_weight);
+  }
+}
+
+void Likeness::column(std::uint32_t item, std::span<float> likeness) const {
+  std::vector<std::int32_t> products(all_.size());
+  profiles_.products(all_, profiles_[item], products);
+  const float unit = units_[item];
+  for (std::size_t other = 0; other < likeness.size(); ++other) {
+    const float half = (1 + unit * units_[other] * static_cast<float>(products[other])) / 2;
+    likeness[other] = half * half * half;
+  }
+  if (words_.size() == 0) return;
+  std::vector<double> cosines(all_.size());
+  for (std::size_t i = words_.starts[item]; i < words_.starts[item + 1]; ++i)
+    postings_.add_to(words_.columns[i], words_.values[i], cosines);
+  const float weight = weights_[item];
+  for (std::size_t other = 0; other < likeness.size(); ++other) {
+    likeness[other] = weight * weights_[other] *
+                      (static_cast<float>(cosines[other]) + topic_weight * likeness[other]);
+  }
+}
+
+}  // namespace askbench

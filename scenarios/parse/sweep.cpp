@@ -1,0 +1,134 @@
+#include "scenarios/parse/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "scenarios/parse/document.hpp"
+#include "sim/settings/parameters.hpp"
+
+namespace askbench {
+namespace {
+
+/// All points share their learners, metrics and trials, so the keys that decide those stay fixed.
+bool sweepable(std::string_view key) {
+  if (key.starts_with("learner.")) {
+    return !key.ends_with(".type") && !key.ends_with(".name") && !key.ends_with(".monitors") &&
+           !key.ends_with(".tune") && key.find(".tune.") == std::string_view::npos;
+  }
+  return key == "horizon" || key.starts_with("labelers.") || key.starts_with("budget.") ||
+         key.starts_with("change.") || (key.starts_with("oracle.") && key != "oracle.type");
+}
+
+Value::List range_of(const Value& written) {
+  using namespace types;
+  const Parameters range =
+      resolve(written, std::vector<Parameter>{{"from", real(), required, ""},
+                                              {"to", real(), required, ""},
+                                              {"count", whole(2, most_sweep_points), required, ""},
+                                              {"scale", one_of({"linear", "log"}), "linear", ""},
+                                              {"round", flag(), false, ""}});
+  const double from = range["from"].real();
+  const double to = range["to"].real();
+  const bool log = range["scale"].text() == "log";
+  if (log && !(from > 0 && to > 0))
+    range["scale"].refuse("a logarithmic range needs both ends above 0");
+  Value::List values;
+  double last = std::nan("");
+  for (std::size_t i = 0; i < range["count"].count(); ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(range["count"].count() - 1);
+    double value =
+        log ? std::exp(std::lerp(std::log(from), std::log(to), share)) : std::lerp(from, to, share);
+    // Twelve digits, so that 0.3 is the 0.3 that a user would type, and has its identity.
+    if (!log && std::abs(value) < 1e-13 * std::abs(to - from)) value = 0;
+    value = range["round"].flag() ? std::round(value) : std::stod(fmt::format("{:.12g}", value));
+    if (std::exchange(last, value) != value) values.push_back(Value(value).from(written.origin()));
+  }
+  return values;
+}
+
+/// Keys that move in step, with their values.
+using Axis = std::vector<std::pair<std::string, Value::List>>;
+
+void link(std::vector<Axis>& axes, const Value& keys) {
+  std::vector<std::string> known;
+  std::ranges::transform(axes, std::back_inserter(known),
+                         [](const Axis& axis) { return axis.size() == 1 ? axis[0].first : ""; });
+  Axis joined;
+  std::size_t place = axes.size();
+  for (const Value& key : keys.list()) {
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(known, key.text()) - known.begin());
+    if (index == known.size())
+      key.refuse(fmt::format("\"{}\" is not swept, or is linked twice", key.text()));
+    known[index].clear();
+    place = std::min(place, index);
+    joined.push_back(std::exchange(axes[index], {})[0]);
+    if (joined.back().second.size() != joined[0].second.size())
+      key.refuse(fmt::format("\"{}\" has {} values, but \"{}\" has {}", key.text(),
+                             joined.back().second.size(), joined[0].first,
+                             joined[0].second.size()));
+  }
+  if (!joined.empty()) axes[place] = std::move(joined);
+  std::erase_if(axes, [](const Axis& axis) { return axis.empty(); });
+}
+
+std::vector<Axis> axes_of(const Value& sweep) {
+  std::vector<Axis> axes;
+  for (const auto& [key, values] : sweep.table()) {
+    if (key == "linked") continue;
+    if (!sweepable(key))
+      values.refuse(
+          "cannot be swept; allowed: horizon, and the parameters under oracle., learner.NAME., "
+          "labelers., change.N. and budget.");
+    if (std::ranges::count(sweep.table(), key, &Value::Table::value_type::first) > 1)
+      values.refuse("swept twice");
+    axes.push_back({{key, listed_values(values)}});
+  }
+  if (const Value* linked = sweep.find("linked")) {
+    const Value groups =
+        types::list_of(types::list_of(types::text())).read(*linked).value_or(Value{});
+    if (!groups.given()) linked->expected("lists of swept keys");
+    for (const Value& keys : groups.list()) link(axes, keys);
+  }
+  return axes;
+}
+
+}  // namespace
+
+Value::List listed_values(const Value& listing) {
+  if (listing.is<Value::Table>()) return range_of(listing);
+  if (!listing.is<Value::List>() || listing.list().empty())
+    listing.expected("a list of values, or { from, to, count }");
+  return listing.list();
+}
+
+void for_each_point(const Value& scenario, const std::function<void(const Value&)>& visit) {
+  const Value* sweep = scenario.find("sweep");
+  if (sweep == nullptr || !sweep->is<Value::Table>()) {
+    visit(scenario);
+    return;
+  }
+  const std::vector<Axis> axes = axes_of(*sweep);
+  std::size_t points = 1;
+  for (const Axis& axis : axes) {
+    points *= axis[0].second.size();
+    if (points > most_sweep_points)
+      (*sweep)[axis[0].first].refuse(
+          fmt::format("the sweep has more than {} points", most_sweep_points));
+  }
+  Value point = scenario;
+  point.entry("sweep").table().clear();
+  for (std::size_t index = 0; index < points; ++index) {
+    std::size_t stride = points;
+    for (const Axis& axis : axes) {
+      stride /= axis[0].second.size();
+      for (const auto& [key, values] : axis)
+        entry_at(point, key, (*sweep)[key]) = values[index / stride % values.size()];
+    }
+    visit(point);
+  }
+}
+
+}  // namespace askbench

@@ -1,0 +1,231 @@
+#include "sim/math/ridge/mean_bounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "sim/math/bits.hpp"
+#include "sim/math/kernels.hpp"
+#include "sim/math/neighbours/nearest_set.hpp"
+#include "sim/math/quantized/shared_products.hpp"
+#include "sim/threads/parallel.hpp"
+
+namespace askbench {
+namespace {
+
+constexpr std::size_t batch_size = RoundedBatch::most_rows;
+static_assert(batch_size <= SharedProducts::most_rows && largest_cohort <= Panel::size);
+
+void for_each_batch(std::span<const std::uint32_t> items, const auto& read) {
+  for (std::size_t first = 0; first < items.size(); first += batch_size)
+    read(items.subspan(first, std::min(batch_size, items.size() - first)));
+}
+
+void store(std::span<const std::uint32_t> items, const float* values, std::uint8_t slot,
+           Readings& readings) {
+  // Held in locals, since a store of a byte could change any member.
+  const std::span all_values(readings.value);
+  const std::span slots(readings.slot);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    all_values[items[i]] = values[i];
+    slots[items[i]] = slot;
+  }
+}
+
+}  // namespace
+
+void MeanBounds::Trail::visit(std::size_t slot, std::span<const double> position,
+                              std::span<const std::uint32_t> others) {
+  std::array<std::int32_t, memory> products{};
+  positions.set(slot, position);
+  positions.products(others, positions[slot], products);
+  const Rounding& here = positions.rounding(slot);
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    const std::uint32_t other = others[i];
+    const Rounding& there = positions.rounding(other);
+    const double distance = rounded_distance(here, there, products[i]);
+    least_distance[other] = std::max(0.0, distance - here.error - there.error);
+    most_distance[other] = distance + here.error + there.error;
+  }
+}
+
+MeanBounds::MeanBounds(const Matrix& pool)
+    : rows_(sketch_of(pool).sketch.whole),
+      byte_heads_(pool.derived().get("", [&] { return ByteHeads(pool); })),
+      whole_trail_(pool.columns()),
+      head_trail_(byte_heads_.basis.size()),
+      weighted_trail_(byte_heads_.basis.size()),
+      head_(byte_heads_.head_lengths),
+      tail_(byte_heads_.tail_lengths),
+      reaching_(words_for(pool.rows())),
+      rests_(pool.rows()),
+      places_(pool.rows() + bits_overrun) {
+  move_to(std::vector<double>(pool.columns()));
+}
+
+void MeanBounds::move_to(std::span<const double> theta) {
+  slot_ = static_cast<std::uint8_t>(moves_++ % memory);
+  if (used_slots_.size() < memory) used_slots_.push_back(slot_);
+  std::vector<double> head(byte_heads_.basis.size());
+  byte_heads_.basis.project(theta, head);
+  whole_trail_.visit(slot_, theta, used_slots_);
+  head_trail_.visit(slot_, head, used_slots_);
+  std::ranges::transform(head, byte_heads_.weights, head.begin(), std::multiplies{});
+  weighted_trail_.visit(slot_, head, used_slots_);
+  for (const std::uint32_t other : used_slots_) {
+    const double most = whole_trail_.most_distance[other];
+    const double share = most > 0 ? std::min(1.0, head_trail_.least_distance[other] / most) : 0;
+    head_.drift[other] = float_above(weighted_trail_.most_distance[other]);
+    tail_.drift[other] =
+        float_above(most * std::sqrt(1 - (1 - ByteHeads::leak * ByteHeads::leak) * share * share));
+  }
+  head_.drift.at(slot_) = tail_.drift.at(slot_) = 0;
+  // The next move takes this slot, so whatever was read there must be read again now.
+  const std::size_t oldest = moves_ % memory;
+  head_.drift.at(oldest) = tail_.drift.at(oldest) = std::numeric_limits<float>::infinity();
+  const Rounding& weighted = weighted_trail_.positions.rounding(slot_);
+  const double longest = ByteHeads::most_multiple * std::sqrt(static_cast<double>(head.size()));
+  theta_ = {whole_trail_.positions.rounding(slot_), weighted.unit, longest * weighted.error};
+}
+
+void MeanBounds::read_heads(std::span<const std::uint32_t> items) {
+  for_each_batch(items, [&](std::span<const std::uint32_t> batch) {
+    std::array<double, batch_size> units;
+    std::array<std::int32_t, batch_size> products;
+    std::array<float, batch_size> heads;
+    std::ranges::transform(batch, units.begin(),
+                           [&](std::uint32_t item) { return byte_heads_.units[item]; });
+    listed_products(byte_heads_.multiples.span(), byte_heads_.basis.size(), batch,
+                    weighted_trail_.positions[slot_], products);
+    bound_heads(theta_, units, products, std::span(heads).first(batch.size()));
+    store(batch, heads.data(), slot_, head_);
+  });
+}
+
+RoundedBatch MeanBounds::roundings_of(std::span<const std::uint32_t> batch) const {
+  RoundedBatch roundings;
+  for (std::size_t i = 0; i < batch.size(); ++i)
+    roundings.set(i, rows_.rounding(batch[i]), byte_heads_.units[batch[i]]);
+  return roundings;
+}
+
+void MeanBounds::read_tails(std::span<const std::uint32_t> items) {
+  for_each_batch(items, [&](std::span<const std::uint32_t> batch) {
+    std::array<std::int32_t, batch_size> products;
+    std::array<float, batch_size> heads;
+    std::array<float, batch_size> tails;
+    rows_.products(batch, whole_trail_.positions[slot_], products);
+    std::ranges::transform(batch, heads.begin(),
+                           [&](std::uint32_t item) { return head_.value[item]; });
+    bound_tails(theta_, roundings_of(batch), heads, products, std::span(tails).first(batch.size()));
+    store(batch, tails.data(), slot_, tail_);
+  });
+}
+
+void MeanBounds::tighten(std::span<const std::uint32_t> items) {
+  read_heads(items);
+  read_tails(items);
+}
+
+void MeanBounds::sweep(std::span<void* const> requests) {
+  std::vector<MeanBounds*> members(requests.size());
+  std::ranges::transform(requests, members.begin(),
+                         [](void* each) { return static_cast<MeanBounds*>(each); });
+  const MeanBounds& any = *members.front();
+  const std::size_t head_size = any.byte_heads_.basis.size();
+  SharedProducts with_heads(head_size);
+  SharedProducts with_wholes(any.rows_.stride());
+  for (MeanBounds* member : members) {
+    with_heads.add(member->weighted_trail_.positions, member->slot_);
+    with_wholes.add(member->whole_trail_.positions, member->slot_);
+    std::ranges::fill(member->head_.slot, member->slot_);
+    std::ranges::fill(member->tail_.slot, member->slot_);
+    member->used_slots_ = {member->slot_};
+  }
+  for_each_block(any.rows_.size(), batch_size, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint32_t> batch(end - begin);
+    std::iota(batch.begin(), batch.end(), begin);
+    std::array<SharedProducts::Column, largest_cohort> head_products;
+    std::array<SharedProducts::Column, largest_cohort> products;
+    with_heads.multiply(any.byte_heads_.multiples.span().subspan(begin * head_size), batch.size(),
+                        head_products);
+    with_wholes.multiply(any.rows_.values(), any.rows_.pitch(), batch, products);
+    const RoundedBatch roundings = any.roundings_of(batch);
+    for (std::size_t lane = 0; lane < members.size(); ++lane) {
+      MeanBounds& member = *members[lane];
+      const auto heads = std::span(member.head_.value).subspan(begin, batch.size());
+      const auto tails = std::span(member.tail_.value).subspan(begin, batch.size());
+      bound_heads(member.theta_, roundings.head_units, head_products[lane], heads);
+      bound_tails(member.theta_, roundings, heads, products[lane], tails);
+    }
+  });
+}
+
+/// Costs are in scattered readings of a whole row, and a sample of the heads tells how many of
+/// those are due. A sweep is bound by memory in small company, and by arithmetic in large.
+bool MeanBounds::sweep_pays(float threshold) {
+  const double cost =
+      static_cast<double>(rows_.size()) * std::max(0.15, 0.7 / static_cast<double>(company_));
+  const auto stale = static_cast<double>(listed_.size());
+  std::array<std::uint32_t, 64> sample;
+  if (stale < cost || listed_.size() < sample.size()) return false;
+  for (std::size_t i = 0; i < sample.size(); ++i)
+    sample[i] = listed_[i * listed_.size() / sample.size()];
+  read_heads(sample);
+  const auto tails =
+      std::ranges::count_if(sample, [&](std::uint32_t item) { return !(score(item) < threshold); });
+  const double head_cost =
+      static_cast<double>(byte_heads_.basis.size()) / static_cast<double>(2 * rows_.stride());
+  return stale * (head_cost + static_cast<double>(tails) / sample.size()) > cost;
+}
+
+void MeanBounds::keep(const auto& passes) {
+  std::size_t kept = 0;
+  for (const std::uint32_t item : listed_) {
+    listed_[kept] = item;
+    kept += passes(item) ? 1 : 0;
+  }
+  listed_ = listed_.first(kept);
+}
+
+std::size_t MeanBounds::list(std::span<const float> widths, Bonus bonus, float threshold,
+                             std::span<const std::uint8_t> closed) {
+  const auto list_reaching = [&] {
+    mark_reaching(head_, tail_, widths, bonus, threshold, reaching_, rests_);
+    listed_ = std::span(places_).first(list_bits(reaching_, places_));
+  };
+  list_reaching();
+  swept_ = sweep_pays(threshold);
+  if (!swept_) {
+    read_heads(listed_);
+    keep([&](std::uint32_t item) { return !(score(item) < threshold); });
+  } else {
+    // The trial's regression and widths hold most for each observation, until they are many.
+    const std::size_t held =
+        48 * rows_.size() + 18 * rows_.stride() * std::min(moves_ + 64, 2 * rows_.stride());
+    company_ = share_pass({sweep, &rows_, rows_.values().size_bytes(), held}, this);
+    list_reaching();
+  }
+  keep([&](std::uint32_t item) { return closed[item] == 0; });
+  return listed_.size();
+}
+
+std::vector<std::uint32_t> MeanBounds::most_promising(std::size_t count) const {
+  NearestSet best(count);
+  for (const std::uint32_t item : listed_) {
+    const float guess = score(item) - tail_.drift[tail_.slot[item]] * tail_.lengths[item];
+    if (!std::isnan(guess)) best.offer({-guess, item});
+  }
+  std::vector<std::uint32_t> items;
+  std::ranges::transform(best.sorted(), std::back_inserter(items), &Neighbour::id);
+  return items;
+}
+
+std::span<const std::uint32_t> MeanBounds::read_listed(float threshold) {
+  keep([&](std::uint32_t item) { return !(score(item) < threshold); });
+  if (!swept_) read_tails(listed_);
+  return listed_;
+}
+
+}  // namespace askbench
