@@ -132,7 +132,7 @@ class StepperOf final : public Stepper {
 std::unique_ptr<Stepper> stepper(const std::shared_ptr<Scenario>& scenario, std::size_t trial,
                                  py::handle self) {
   const Point& point = scenario->points[0];
-  if (scenario->points.size() > 1 || point.staff || point.outline.offers(Trait::stream))
+  if (scenario->points.size() > 1 || point.labelers || point.outline.offers(Trait::stream))
     throw InputError(
         "a trial that you step yourself takes no sweep, labelers or stream; for those, write a "
         "learner");

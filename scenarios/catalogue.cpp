@@ -161,7 +161,7 @@ std::string reference_page(const Registry& registry) {
       markdown_parameters(scenario_parameters(), spelt);
   page += "\nEvery `[[learner]]` takes these keys besides its own.\n" +
           markdown_parameters(learner_parameters(), spelt) + markdown_series(engine_series()) +
-          "\nLabelers record these too.\n" + markdown_series(Staff::all_series());
+          "\nLabelers record these too.\n" + markdown_series(LabelerSettings::all_series());
   for (const Family& family : families()) {
     page += fmt::format("\n## The {} family\n{}", family.name, markdown_series(family.metrics));
     for (const Component* each : members(registry, family)) {

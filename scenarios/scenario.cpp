@@ -55,7 +55,7 @@ std::vector<Series> offered_series(const Component& oracle, const Point& point) 
   offer_series(offered, oracle.descriptor.series);
   offer_series(offered, point.outline.series);
   offer_series(offered, engine_series());
-  if (point.staff) offer_series(offered, point.staff->series());
+  if (point.labelers) offer_series(offered, point.labelers->series());
   for (const Entrant& entrant : point.entrants) offer_series(offered, own_series(entrant));
   return offered;
 }
@@ -75,7 +75,7 @@ Rules rules_of(const Point& point) {
   if (budget["queries"].given()) rules.budget.queries = budget["queries"].count();
   if (budget["cost"].given()) rules.budget.cost = budget["cost"].real();
   if (budget["time"].given()) rules.budget.time = budget["time"].real();
-  if (const Staff* staff = point.staff.get()) {
+  if (const LabelerSettings* staff = point.labelers.get()) {
     rules.pacing = staff->pacing;
     std::tie(rules.affordable, rules.may_be_cut) = staff->affordable(rules.budget, rules.horizon);
     rules.labelers = [staff, cost = rules.budget.cost](Clock& clock, const Streams& streams) {
@@ -115,7 +115,7 @@ Point prepare_point(Parameters settings, const Component& oracle, const Registry
   point.outline = point.environment->outline();
   for (const Entrant& entrant : point.entrants) check_fit(entrant, point.outline);
   if (settings["labelers"].given())
-    point.staff = std::make_shared<Staff>(settings["labelers"], point.outline, inputs);
+    point.labelers = std::make_shared<LabelerSettings>(settings["labelers"], point.outline, inputs);
   point.settings = std::move(settings);
   point.rules = rules_of(point);
   return point;

@@ -11,14 +11,14 @@
 
 namespace askbench {
 
-struct Staff;
+struct LabelerSettings;
 
 /// One point of a sweep, ready to be played.
 struct Point {
   Parameters settings;  ///< The whole scenario as it stands here, with its defaults filled in.
   std::shared_ptr<const Environment> environment;
   Outline outline;
-  std::shared_ptr<const Staff> staff;  ///< Null without `[labelers]`.
+  std::shared_ptr<const LabelerSettings> labelers;  ///< Null without `[labelers]`.
   Rules rules;
   std::vector<Entrant> entrants;
   std::vector<Claim> claims;  ///< One for each check.

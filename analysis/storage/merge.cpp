@@ -27,7 +27,7 @@ std::optional<Results> try_merge(const PartsFolder& parts, const Results& layout
   const TemporaryFile draft(parts.folder() / ".merge-", parts.file());
   std::optional<File> old;
   if (fs::exists(parts.file())) old.emplace(parts.file());
-  const Survey found = survey(parts, layout, overwrite);
+  const StoredInventory found = take_inventory(parts, layout, overwrite);
   if (!overwrite) found.refuse_loss(found.lost_from_file, parts);
   discard_damaged(found, notify);
   try {
@@ -54,7 +54,7 @@ std::optional<Results> try_merge(const PartsFolder& parts, const Results& layout
 
 }  // namespace
 
-void discard_damaged(const Survey& found, const Notify& notify) {
+void discard_damaged(const StoredInventory& found, const Notify& notify) {
   for (const fs::path& path : found.damaged)
     notify(fmt::format("{} fails its checksum, so its trials count as missing.", path.string()));
   remove_all(found.damaged);

@@ -9,8 +9,8 @@ namespace askbench {
 /// Receives a line for the user.
 using Notify = std::function<void(const std::string&)>;
 
-/// Names the damaged parts that a survey found, and removes them.
-void discard_damaged(const Survey& found, const Notify& notify);
+/// Names the damaged parts that an inventory found, and removes them.
+void discard_damaged(const StoredInventory& found, const Notify& notify);
 
 /// Writes what the results file and its parts hold of a layout into a new results file, renames
 /// that into place, removes the parts, and opens it. Unless `overwrite` is set, it refuses to drop

@@ -22,7 +22,8 @@ Shard Shard::parse(const std::string& text) {
   return shard;
 }
 
-Deal::Deal(const Results& layout) : trials_(layout.trials), ranks_(layout.points) {
+ShardAssignment::ShardAssignment(const Results& layout)
+    : trials_(layout.trials), ranks_(layout.points) {
   // A grid's costs repeat with a short period, which must not fall in step with the shards.
   std::vector<Item> order = first_items(layout.points);
   Random(0, 0, "deal").shuffle(std::span(order));
@@ -31,7 +32,7 @@ Deal::Deal(const Results& layout) : trials_(layout.trials), ranks_(layout.points
   for (std::size_t rank = 0; rank < order.size(); ++rank) ranks_[order[rank]] = rank;
 }
 
-std::size_t Deal::shard_of(const Cell& cell, std::size_t shards) const {
+std::size_t ShardAssignment::shard_of(const Cell& cell, std::size_t shards) const {
   // Back and forth, so that the first shard does not get the longest of every round.
   const std::size_t card = ranks_[cell.point] * trials_ + cell.trial;
   return card / shards % 2 == 0 ? card % shards : shards - 1 - card % shards;

@@ -20,9 +20,9 @@ struct Shard {
 
 /// Deals a run's (point, trial) pairs out to shards like cards, the longest horizons first, so that
 /// each gets its share of every costly point. It depends on the layout alone.
-class Deal {
+class ShardAssignment {
  public:
-  explicit Deal(const Results& layout);
+  explicit ShardAssignment(const Results& layout);
 
   std::size_t shard_of(const Cell& cell, std::size_t shards) const;
 

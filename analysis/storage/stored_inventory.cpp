@@ -98,9 +98,9 @@ class Shelves {
   std::vector<double> values_;
 };
 
-class Surveyor {
+class InventoryBuilder {
  public:
-  explicit Surveyor(const Results& layout)
+  explicit InventoryBuilder(const Results& layout)
       : found_{layout}, shelves_(std::make_shared<Shelves>(layout)) {
     results_.statuses.assign(layout.cells(), Status::missing);
     results_.seconds.assign(layout.cells(), std::nan(""));
@@ -161,7 +161,7 @@ class Surveyor {
     (lost == 0 ? found_.absorbed : found_.foreign).push_back(path);
   }
 
-  Survey finish() && {
+  StoredInventory finish() && {
     const std::vector<std::size_t> originals = results_.originals();
     for (std::size_t group = 0; group < originals.size(); ++group) {
       for (std::size_t trial = 0; trial < results_.trials && originals[group] != group; ++trial) {
@@ -260,7 +260,7 @@ class Surveyor {
     return true;
   }
 
-  Survey found_;
+  StoredInventory found_;
   Results& results_ = found_.results;
   std::vector<Metric*> arrays_ = arrays_of(results_);
   std::shared_ptr<Shelves> shelves_;
@@ -270,7 +270,7 @@ class Surveyor {
 
 }  // namespace
 
-void Survey::refuse_loss(std::size_t lost, const PartsFolder& parts) const {
+void StoredInventory::refuse_loss(std::size_t lost, const PartsFolder& parts) const {
   if (lost == 0) return;
   throw InputError(
       fmt::format("{}{} holds {} results that this run would drop, as {}; choose another file, or "
@@ -280,8 +280,9 @@ void Survey::refuse_loss(std::size_t lost, const PartsFolder& parts) const {
                               : "the scenario or its data differ"));
 }
 
-Survey survey(const PartsFolder& parts, const Results& layout, bool overwrite, Shard shard) {
-  Surveyor surveyor(layout);
+StoredInventory take_inventory(const PartsFolder& parts, const Results& layout, bool overwrite,
+                               Shard shard) {
+  InventoryBuilder surveyor(layout);
   if (parts.has_file()) {
     std::optional<Results> stored;
     try {

@@ -6,7 +6,7 @@ namespace askbench {
 
 /// What a results file and its parts hold of a layout. A stored trial serves a cell if it has the
 /// same identity and number, and all that the cell's learner records.
-struct Survey {
+struct StoredInventory {
   /// The layout with those trials filled in. Its values are read from the files when asked for.
   Results results;
   /// Stored trials that these results would lack, in whole or in part, even once complete.
@@ -24,6 +24,7 @@ struct Survey {
 
 /// Parts that belong to the other shards of the same run are not read. A file that is not a results
 /// file is refused, unless it may be overwritten.
-Survey survey(const PartsFolder& parts, const Results& layout, bool overwrite, Shard shard = {});
+StoredInventory take_inventory(const PartsFolder& parts, const Results& layout, bool overwrite,
+                               Shard shard = {});
 
 }  // namespace askbench

@@ -37,7 +37,8 @@ class Surveyor final : public Adaptation::Learner {
         greedy_multiset_cover(around, geometry_.sources(), deficits, safe_set(deficits));
     left_ = std::ceil(briefing.parameters["labels"].real() * static_cast<double>(cover.size()));
     std::vector<Item> order = first_items(sites_.size());
-    Random(briefing.random).shuffle(std::span(order));  // Doubts tie, and files are often sorted.
+    Random(briefing.random)
+        .shuffle(std::span(order));  // Uncertainties tie, and files are often sorted.
     for (Item x = 0; x < sites_.size(); ++x) {
       sites_[x].lot = order[x];
       for (std::size_t rank = 0; rank < around.width; ++rank)
@@ -81,7 +82,7 @@ class Surveyor final : public Adaptation::Learner {
     std::vector<Adaptation::Label> predicted(points->rows());
     std::vector<Neighbour> both;
     for (std::size_t i = 0; i < predicted.size(); ++i) {
-      Ballot ballot;
+      ClassVotes ballot;
       both.clear();
       std::ranges::merge(sources[i], targets[i], std::back_inserter(both), std::less{});
       for (std::size_t rank = 0; rank < std::min(both.size(), neighbourhood - 1); ++rank)
@@ -100,8 +101,8 @@ class Surveyor final : public Adaptation::Learner {
  private:
   /// A target point.
   struct Site {
-    Ballot bought;
-    Ballot all;
+    ClassVotes bought;
+    ClassVotes all;
     double pending = 0;  ///< The influence of the queries that are still out.
     double filed = -1;   ///< The doubt under which it waits in `open_`: never less than its own.
     Item lot = 0;
@@ -109,7 +110,7 @@ class Surveyor final : public Adaptation::Learner {
   };
 
   /// A source point's vote falls with its rank among all the neighbours. Twenty add up to `trust`.
-  void hear(std::uint32_t id, std::size_t rank, Ballot& ballot) const {
+  void hear(std::uint32_t id, std::size_t rank, ClassVotes& ballot) const {
     const auto place = static_cast<double>(3 + rank);
     if (id < geometry_.sources())
       ballot.add((*setup_.source.labels)[id], trust_ / (0.837 * place * std::sqrt(place)));

@@ -30,7 +30,7 @@ class OnlineGreedy final : public Cover::Learner {
   }
 
   Move act(const Cover::Context& context) override {
-    Draft draft(setup_.items(), context.advice);
+    PartialOrdering draft(setup_.items(), context.advice);
     std::vector<double> chances;
     for (const Experts& experts : positions_) {
       const bool explores = gamma_ > 0 && random_.uniform() < gamma_;
@@ -46,7 +46,7 @@ class OnlineGreedy final : public Cover::Learner {
 
   void observe(Ticket ticket, const Cover::Action& order,
                const Cover::Feedback& feedback) override {
-    Draft draft(setup_.items(), feedback.advice);
+    PartialOrdering draft(setup_.items(), feedback.advice);
     std::vector<std::unique_ptr<Coverage>> coverages;
     for (const auto& objective : feedback.objectives) coverages.push_back(objective->start());
     const auto chances = chances_.extract(ticket);
@@ -68,7 +68,7 @@ class OnlineGreedy final : public Cover::Learner {
 
  private:
   /// Returns whether any objective is still uncovered at this position, as does the next.
-  bool learn_from_all(Draft& draft, std::span<const std::unique_ptr<Coverage>> coverages,
+  bool learn_from_all(PartialOrdering& draft, std::span<const std::unique_ptr<Coverage>> coverages,
                       const Cover::Feedback& feedback) {
     if (std::ranges::all_of(coverages, [](const auto& each) { return each->deficit() == 0; }))
       return false;
@@ -90,7 +90,7 @@ class OnlineGreedy final : public Cover::Learner {
 
   /// Exp3, or with advisers Exp4: the played item's gain, over the chance that it had of being
   /// picked.
-  bool learn_from_play(Draft& draft, Item item, std::span<const double> chances,
+  bool learn_from_play(PartialOrdering& draft, Item item, std::span<const double> chances,
                        const Cover::Feedback& feedback) {
     const std::size_t position = draft.position();
     double gain = 0;
@@ -110,7 +110,7 @@ class OnlineGreedy final : public Cover::Learner {
     return open;
   }
 
-  double chance_of(Item item, const Experts& experts, Draft& draft) const {
+  double chance_of(Item item, const Experts& experts, PartialOrdering& draft) const {
     double backing = 0;
     for (const std::uint32_t expert : draft.backers(item)) backing += experts.probability(expert);
     return (1 - gamma_) * backing + gamma_ / static_cast<double>(draft.unplaced());

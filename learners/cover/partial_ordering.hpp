@@ -11,9 +11,9 @@ namespace askbench {
 
 /// An ordering that is filled in from the front, with what each expert suggests for its next
 /// position. Without advice, expert v suggests item v; an adviser suggests its first unplaced item.
-class Draft {
+class PartialOrdering {
  public:
-  Draft(std::size_t items, Cover::Advice advice)
+  PartialOrdering(std::size_t items, Cover::Advice advice)
       : order_(first_items(items)),
         places_(order_),
         advice_(std::move(advice)),

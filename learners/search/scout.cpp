@@ -25,14 +25,13 @@ double hazard(double z) {
 class Scout final : public Search::Learner {
  public:
   explicit Scout(const Briefing<Search>& briefing)
-      : likeness_(briefing.setup.features->derived().get(
-            "", [&] { return Likeness(*briefing.setup.features); })),
+      : kernel_(briefing.setup.features->derived().get(
+            "", [&] { return PoolKernel(*briefing.setup.features); })),
         threshold_(briefing.setup.rewards.threshold.value_or(0)),
         noise_(static_cast<float>(briefing.parameters["noise"].real())),
         memory_(briefing.parameters["memory"].count()),
-        means_(likeness_.diagonal().size(),
-               static_cast<float>(briefing.parameters["prior"].real())),
-        variances_(likeness_.diagonal().begin(), likeness_.diagonal().end()),
+        means_(kernel_.diagonal().size(), static_cast<float>(briefing.parameters["prior"].real())),
+        variances_(kernel_.diagonal().begin(), kernel_.diagonal().end()),
         scores_(means_.size()) {
     for (const auto& [item, reward] : briefing.setup.start) learn(item, reward);
   }
@@ -57,7 +56,7 @@ class Scout final : public Search::Learner {
 
   void learn(Item item, double reward) {
     std::vector<float> covariances(means_.size());
-    likeness_.column(item, covariances);
+    kernel_.column(item, covariances);
     for (const std::vector<float>& lesson : lessons_) {
       const float share = lesson[item];
       for (std::size_t i = 0; i < lesson.size(); ++i) covariances[i] -= share * lesson[i];
@@ -79,7 +78,7 @@ class Scout final : public Search::Learner {
     lessons_.pop_front();
   }
 
-  const Likeness& likeness_;
+  const PoolKernel& kernel_;
   double threshold_;
   float noise_;
   std::size_t memory_;

@@ -183,7 +183,7 @@ void Hypotheses::mark(std::span<const Labels> tests) {
     test_of_.resize(test_of_.size() + sizes.size() - 1, static_cast<Item>(first_mask_.size() - 1));
     first_mask_.push_back(static_cast<std::uint32_t>(test_of_.size()));
   }
-  marks_ = Marks(masks_, words_, rows_);
+  marks_ = RowMasks(masks_, words_, rows_);
 }
 
 void Hypotheses::count_twins() {

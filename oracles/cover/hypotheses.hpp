@@ -48,7 +48,7 @@ class Hypotheses {
   std::vector<std::uint64_t> masks_;
   std::vector<std::uint32_t> first_mask_{0};  ///< For each test.
   std::vector<Item> test_of_;                 ///< For each mask.
-  Marks marks_;
+  RowMasks marks_;
   std::vector<std::uint32_t> classes_;  ///< Empty if every row is its own.
   /// For each row, the rivals that no test tells from it.
   std::vector<std::uint32_t> twin_rivals_;

@@ -7,7 +7,7 @@
 
 namespace askbench {
 
-Marks::Marks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows)
+RowMasks::RowMasks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows)
     : masks_(masks.size() / words), marks_(count_bits(masks)), starts_(rows + 1) {
   // Sixty-four rows at a time, whose marks then lie in the cache.
   const auto for_each_mark = [&](const auto& visit) {
@@ -31,7 +31,7 @@ Marks::Marks(std::span<const std::uint64_t> masks, std::size_t words, std::size_
   }
 }
 
-std::vector<std::uint32_t> Marks::count(std::span<const std::uint64_t> set) const {
+std::vector<std::uint32_t> RowMasks::count(std::span<const std::uint64_t> set) const {
   std::vector<std::uint32_t> rows(count_bits(set) + bits_overrun);
   rows.resize(list_bits(set, rows));
   std::vector<std::uint32_t> counts(64 * words_for(masks_));

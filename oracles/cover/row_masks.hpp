@@ -7,11 +7,11 @@
 namespace askbench {
 
 /// For each row, the masks that hold it. A mask is a bit set of rows.
-class Marks {
+class RowMasks {
  public:
-  Marks() = default;
+  RowMasks() = default;
   /// The masks lie one after another, each of so many words.
-  Marks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows);
+  RowMasks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows);
 
   /// In rising order.
   std::span<const std::uint32_t> of(std::size_t row) const {

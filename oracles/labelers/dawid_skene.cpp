@@ -6,18 +6,18 @@
 
 namespace askbench {
 
-std::vector<double> vote_shares(const Ballot& ballot, std::size_t classes) {
+std::vector<double> vote_shares(const ClassVotes& ballot, std::size_t classes) {
   std::vector<double> shares(classes);
   for (const Vote& vote : ballot) shares[vote.label] += 1 / static_cast<double>(ballot.size());
   return shares;
 }
 
-DawidSkene DawidSkene::fitted(Options options, std::span<const Ballot> ballots,
+DawidSkene DawidSkene::fitted(Options options, std::span<const ClassVotes> ballots,
                               std::size_t rounds) {
   DawidSkene model(options);
   for (std::size_t round = 0; round < rounds; ++round) {
     DawidSkene next(options);
-    for (const Ballot& ballot : ballots)
+    for (const ClassVotes& ballot : ballots)
       next.count(ballot,
                  round == 0 ? vote_shares(ballot, options.classes) : model.posterior(ballot));
     model = std::move(next);
@@ -25,7 +25,7 @@ DawidSkene DawidSkene::fitted(Options options, std::span<const Ballot> ballots,
   return model;
 }
 
-std::vector<double> DawidSkene::posterior(const Ballot& ballot) const {
+std::vector<double> DawidSkene::posterior(const ClassVotes& ballot) const {
   const std::size_t classes = options_.classes;
   const double imagined = options_.right + options_.wrong * static_cast<double>(classes - 1);
   std::vector<double> chances = options_.learns_prior ? prior_ : std::vector(classes, 1.0);
@@ -45,7 +45,7 @@ std::vector<double> DawidSkene::posterior(const Ballot& ballot) const {
   return chances;
 }
 
-void DawidSkene::count(const Ballot& ballot, std::span<const double> chances) {
+void DawidSkene::count(const ClassVotes& ballot, std::span<const double> chances) {
   const std::size_t classes = options_.classes;
   for (std::size_t truth = 0; truth < classes; ++truth) prior_[truth] += chances[truth];
   for (const auto& [worker, label] : ballot) {

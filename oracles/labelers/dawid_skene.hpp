@@ -13,10 +13,10 @@ struct Vote {
   std::uint32_t label;
 };
 
-using Ballot = std::vector<Vote>;
+using ClassVotes = std::vector<Vote>;
 
 /// The share of a ballot's votes that each class has.
-std::vector<double> vote_shares(const Ballot& ballot, std::size_t classes);
+std::vector<double> vote_shares(const ClassVotes& ballot, std::size_t classes);
 
 /// A confusion matrix for each worker, estimated without the true labels (Dawid and Skene, 1979).
 class DawidSkene {
@@ -32,12 +32,13 @@ class DawidSkene {
       : options_(options), prior_(options.classes, options.right) {}
 
   /// Expectation-maximisation, starting from the vote shares.
-  static DawidSkene fitted(Options options, std::span<const Ballot> ballots, std::size_t rounds);
+  static DawidSkene fitted(Options options, std::span<const ClassVotes> ballots,
+                           std::size_t rounds);
 
   /// The chance of each class.
-  std::vector<double> posterior(const Ballot& ballot) const;
+  std::vector<double> posterior(const ClassVotes& ballot) const;
   /// Counts a ballot whose true class has these chances.
-  void count(const Ballot& ballot, std::span<const double> chances);
+  void count(const ClassVotes& ballot, std::span<const double> chances);
 
  private:
   Options options_;

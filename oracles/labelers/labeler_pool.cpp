@@ -8,7 +8,8 @@ namespace {
 
 class LabelerPool final : public Labelers {
  public:
-  LabelerPool(const Staff& staff, double cost_budget, Clock& clock, const Streams& streams)
+  LabelerPool(const LabelerSettings& staff, double cost_budget, Clock& clock,
+              const Streams& streams)
       : staff_(staff),
         cost_budget_(cost_budget),
         clock_(clock),
@@ -21,13 +22,14 @@ class LabelerPool final : public Labelers {
         adversary_(staff.corruption),
         idle_(first_items(staff.count)) {
     labelers_.reserve(staff.count);
-    for (const Staff::Group& group : staff.groups)
+    for (const LabelerSettings::Group& group : staff.groups)
       labelers_.insert(labelers_.end(), group.count, {&group});
   }
 
   bool need_margins() const override {
-    return std::ranges::any_of(
-        staff_.groups, [](const Staff::Group& group) { return group.noise.need_margins(); });
+    return std::ranges::any_of(staff_.groups, [](const LabelerSettings::Group& group) {
+      return group.noise.need_margins();
+    });
   }
   bool can_pay() const override { return affords(staff_.votes); }
   double cost() const override {
@@ -92,7 +94,7 @@ class LabelerPool final : public Labelers {
   };
 
   struct Labeler {
-    const Staff::Group* group;
+    const LabelerSettings::Group* group;
     Fate fate = Fate::none;
     Task task{};
     Opinion opinion{};
@@ -140,7 +142,7 @@ class LabelerPool final : public Labelers {
 
   void start(std::uint32_t index, const Task& task) {
     Labeler& labeler = labelers_[index];
-    const Staff::Group& group = *labeler.group;
+    const LabelerSettings::Group& group = *labeler.group;
     Job& job = jobs_[task.slot];
     job.takers.push_back(index);
     labeler.task = task;
@@ -172,10 +174,10 @@ class LabelerPool final : public Labelers {
     const double shift = labeler.group->hours.shift(clock_.now());
     if (std::exchange(labeler.shift, shift) != shift) labeler.tasks_in_shift = 0;
     const double worked = labeler.tasks_in_shift++;
-    if (staff_.persistence == Staff::Persistence::none)
+    if (staff_.persistence == LabelerSettings::Persistence::none)
       return labeler.group->noise.answer(question, worked, mistakes_);
-    Random habit = mistakes_.fork(question.item,
-                                  staff_.persistence == Staff::Persistence::labeler ? index : 0);
+    Random habit = mistakes_.fork(
+        question.item, staff_.persistence == LabelerSettings::Persistence::labeler ? index : 0);
     return labeler.group->noise.answer(question, worked, habit);
   }
 
@@ -209,7 +211,7 @@ class LabelerPool final : public Labelers {
            std::cmp_less(std::ranges::count(queue_, slot, &Task::slot), jobs_[slot].records.size());
   }
 
-  const Staff& staff_;
+  const LabelerSettings& staff_;
   double cost_budget_;
   Clock& clock_;
   bool traced_;
@@ -234,8 +236,8 @@ class LabelerPool final : public Labelers {
 
 }  // namespace
 
-std::unique_ptr<Labelers> labeler_pool(const Staff& staff, double cost_budget, Clock& clock,
-                                       const Streams& streams) {
+std::unique_ptr<Labelers> labeler_pool(const LabelerSettings& staff, double cost_budget,
+                                       Clock& clock, const Streams& streams) {
   return std::make_unique<LabelerPool>(staff, cost_budget, clock, streams);
 }
 

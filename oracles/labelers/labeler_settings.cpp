@@ -34,7 +34,7 @@ std::vector<std::string> persistence_names() { return {"none", "labeler", "item"
 
 }  // namespace
 
-std::vector<Parameter> Staff::parameters() {
+std::vector<Parameter> LabelerSettings::parameters() {
   std::vector<Parameter> parameters = personal_parameters();
   Type group = list_of(table_of(overrides(parameters)));
   group.allowed = "[[labelers.group]] tables";
@@ -67,7 +67,8 @@ std::vector<Parameter> Staff::parameters() {
   return parameters;
 }
 
-Staff::Staff(const Parameters& settings, const Outline& outline, const Inputs& inputs)
+LabelerSettings::LabelerSettings(const Parameters& settings, const Outline& outline,
+                                 const Inputs& inputs)
     : retries(settings["retries"].count()),
       answers(outline.answers),
       corruption(settings["corruption"].real()) {
@@ -97,7 +98,8 @@ Staff::Staff(const Parameters& settings, const Outline& outline, const Inputs& i
   take_pacing(settings);
 }
 
-void Staff::add_group(const Parameters& labeler, const Outline& outline, const Inputs& inputs) {
+void LabelerSettings::add_group(const Parameters& labeler, const Outline& outline,
+                                const Inputs& inputs) {
   if (labeler["abstain"].real() + labeler["lose"].real() > 1)
     labeler["lose"].expected("at most 1 less `abstain`");
   const Group& group = groups.emplace_back(
@@ -115,7 +117,8 @@ void Staff::add_group(const Parameters& labeler, const Outline& outline, const I
     labeler["crowd"].refuse("a crowd makes its own mistakes, and takes no other noise");
 }
 
-void Staff::take_crowd(const Parameters& settings, const Outline& outline, const Inputs& inputs) {
+void LabelerSettings::take_crowd(const Parameters& settings, const Outline& outline,
+                                 const Inputs& inputs) {
   if (outline.constants.contains("streamed_sources"))
     settings["crowd"].refuse(
         "it answers for the target's rows, and this stream has points from the source; use `stream "
@@ -130,7 +133,7 @@ void Staff::take_crowd(const Parameters& settings, const Outline& outline, const
     settings["persistence"].refuse("a crowd makes its own mistakes");
 }
 
-void Staff::take_pacing(const Parameters& settings) {
+void LabelerSettings::take_pacing(const Parameters& settings) {
   pacing = {.in_flight = count,
             .batched = settings["batch"].given(),
             .update_delay = settings["update_delay"].real()};
@@ -145,35 +148,35 @@ void Staff::take_pacing(const Parameters& settings) {
   }
 }
 
-bool Staff::lossy() const {
+bool LabelerSettings::lossy() const {
   return crowd != nullptr || timeout < HUGE_VAL ||
          std::ranges::any_of(
              groups, [](const Group& group) { return group.abstain + group.lose > 0; });
 }
 
-bool Staff::prompt() const {
+bool LabelerSettings::prompt() const {
   return pacing.update_delay == 0 && (pacing.in_flight == 1 || (!pacing.batched && !eventful()));
 }
 
-bool Staff::faithful() const {
+bool LabelerSettings::faithful() const {
   return crowd == nullptr && corruption == 0 &&
          std::ranges::all_of(groups, [](const Group& group) { return group.noise.none(); });
 }
 
-bool Staff::eventful() const {
+bool LabelerSettings::eventful() const {
   return lossy() || pacing.arrival_rate > 0 || std::ranges::any_of(groups, [](const Group& group) {
            return group.latency.constant != 0.0 || !group.hours.all_day();
          });
 }
 
-std::vector<Series> Staff::all_series() {
+std::vector<Series> LabelerSettings::all_series() {
   return {{"utilisation", "share of the labelers' time so far that they have worked"},
           {"waiting_time", "mean time that a task queued before a labeler took it on"},
           {"dawid_skene_error",
            "under that merge, the label error if all answers so far are merged afresh", false}};
 }
 
-std::vector<Series> Staff::series() const {
+std::vector<Series> LabelerSettings::series() const {
   std::vector<Series> series = all_series();
   for (Series& each : series) each.usual = each.usual && eventful();
   for (Series& each : engine_series()) {
@@ -183,7 +186,8 @@ std::vector<Series> Staff::series() const {
   return series;
 }
 
-std::pair<std::size_t, bool> Staff::affordable(const Budget& budget, std::size_t horizon) const {
+std::pair<std::size_t, bool> LabelerSettings::affordable(const Budget& budget,
+                                                         std::size_t horizon) const {
   const auto times = [&](double limit, double each) {
     return each > 0 ? std::floor(Budget::padded(limit) / each) : HUGE_VAL;
   };

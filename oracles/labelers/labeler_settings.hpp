@@ -11,7 +11,7 @@
 namespace askbench {
 
 /// A scenario's `[labelers]`, checked against its oracle and with its files read.
-struct Staff {
+struct LabelerSettings {
   /// Labelers who are alike.
   struct Group {
     std::size_t count;
@@ -30,7 +30,7 @@ struct Staff {
   /// What labelers can record.
   static std::vector<Series> all_series();
 
-  Staff(const Parameters& settings, const Outline& outline, const Inputs& inputs);
+  LabelerSettings(const Parameters& settings, const Outline& outline, const Inputs& inputs);
 
   /// Whether time passes or answers go missing; if not, the queue has nothing to tell.
   bool eventful() const;

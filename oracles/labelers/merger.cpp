@@ -61,7 +61,7 @@ double Merger::merge(std::span<const Opinion> opinions, const Question& question
                : std::accumulate(values.begin(), values.end(), 0.0) /
                      static_cast<double>(values.size());
   }
-  Ballot ballot;
+  ClassVotes ballot;
   for (const auto& [worker, answer] : opinions)
     ballot.push_back({worker, static_cast<std::uint32_t>(class_of(answer, question, answers_))});
   if (rule_ == Rule::dawid_skene) truths_.push_back(class_of(question.answer, question, answers_));
@@ -72,7 +72,7 @@ double Merger::merge(std::span<const Opinion> opinions, const Question& question
 
 /// The model is fitted afresh whenever the ballots have grown by a quarter, which keeps the whole
 /// linear, and counts each new one in between.
-std::vector<double> Merger::judge_online(Ballot ballot) {
+std::vector<double> Merger::judge_online(ClassVotes ballot) {
   std::vector<double> chances = model_.posterior(ballot);
   // One vote is no evidence on its worker, and the prior must not overrule it.
   if (ballot.size() == 1) chances = vote_shares(ballot, chances.size());

@@ -31,13 +31,13 @@ class Merger {
   double hindsight_error() const;
 
  private:
-  std::vector<double> judge_online(Ballot ballot);
+  std::vector<double> judge_online(ClassVotes ballot);
 
   Rule rule_;
   const Answers& answers_;
   Random random_;
   DawidSkene model_;
-  std::vector<Ballot> ballots_;
+  std::vector<ClassVotes> ballots_;
   std::vector<std::size_t> truths_;
   std::size_t refit_at_ = 8;
 };

@@ -100,7 +100,7 @@ Claim theorem_claim(const Parameters& check, const Point& point, const Entrant& 
     if (const std::string lack = watcher.lacks_in(entrant.learner->descriptor); !lack.empty())
       return {.unmet = "it needs a learner with " + lack};
   }
-  const Staff* staff = point.staff.get();
+  const LabelerSettings* staff = point.labelers.get();
   const Rules& rules = point.rules;
   return std::any_cast<const Theorem&>(theorem.factory)(
       {.check = check,

@@ -110,7 +110,7 @@ std::vector<Parameter> scenario_parameters() {
       plugins_parameter(),
       {"oracle", open_table(), required, "its `type` and parameters"},
       {"learner", learners, required, "each with its `type` and parameters"},
-      {"labelers", table_of(Staff::parameters()), unset(), "who answers the queries"},
+      {"labelers", table_of(LabelerSettings::parameters()), unset(), "who answers the queries"},
       {"change", changes, Value::List{},
        "each says when, and gives new values to the oracle's changeable parameters"},
       {"budget",

@@ -27,17 +27,17 @@ void play(const Point& point, const World& world, const Cell& cell, Progress& pr
           const OutcomeSink& sink) {
   if (progress.stop) throw Interrupted{};
   std::size_t reported = 0;
-  Audience audience;
+  TrialListeners listeners;
   // A short trial tells of its progress only once, as threads would contend for the counter.
   if (point.rules.horizon > 1000 || progress.total < 1'000'000) {
-    audience.progress = [&](std::size_t steps) {
+    listeners.progress = [&](std::size_t steps) {
       if (progress.stop) throw Interrupted{};
       reported += steps;
       progress.done.fetch_add(steps, std::memory_order_relaxed);
     };
   }
   const auto start = own_time();
-  const Outcome outcome = world.play(point.entrants[cell.learner], point.rules, audience);
+  const Outcome outcome = world.play(point.entrants[cell.learner], point.rules, listeners);
   const std::chrono::duration<double> seconds = own_time() - start;
   sink(cell, outcome, seconds.count());
   progress.done += point.rules.horizon - reported;
@@ -75,12 +75,12 @@ Results layout_of(const Scenario& scenario) {
 
 void play_missing(const Scenario& scenario, const Results& stored, Shard shard, Progress& progress,
                   const OutcomeSink& sink) {
-  const Deal deal(stored);
+  const ShardAssignment assignment(stored);
   const std::vector<std::size_t> originals = stored.originals();
   const auto missing = [&](std::size_t world) {
     std::vector<Cell> cells;
     Cell cell{world / stored.trials, 0, world % stored.trials};
-    if (deal.shard_of(cell, shard.count) != shard.index) return cells;
+    if (assignment.shard_of(cell, shard.count) != shard.index) return cells;
     for (; cell.learner < stored.learners.size(); ++cell.learner) {
       if (originals[stored.group(cell)] == stored.group(cell) && !has_values(stored.status(cell)))
         cells.push_back(cell);

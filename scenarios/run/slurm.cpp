@@ -65,13 +65,13 @@ std::string ranges_of(const std::vector<std::size_t>& indices) {
 }
 
 std::set<std::size_t> shards_with_work(const Results& stored, std::size_t shards) {
-  const Deal deal(stored);
+  const ShardAssignment assignment(stored);
   const std::vector<std::size_t> originals = stored.originals();
   std::set<std::size_t> busy;
   for (std::size_t index = 0; index < stored.cells(); ++index) {
     if (!has_values(stored.statuses[index]) &&
         originals[index / stored.trials] == index / stored.trials)
-      busy.insert(deal.shard_of(stored.cell(index), shards));
+      busy.insert(assignment.shard_of(stored.cell(index), shards));
   }
   return busy;
 }
@@ -92,7 +92,7 @@ class Stage {
   const Results& layout() const { return layout_; }
 
   std::set<std::size_t> missing_shards(const Notify& notify) const {
-    const Survey found = survey(parts_, layout_, submission_.overwrite);
+    const StoredInventory found = take_inventory(parts_, layout_, submission_.overwrite);
     if (!submission_.overwrite)
       found.refuse_loss(found.lost_from_file + found.lost_from_parts, parts_);
     if (!submission_.dry_run) discard_damaged(found, notify);
@@ -216,7 +216,8 @@ std::string submit(Scenario& scenario, const Submission& submission, const Notif
     Stage tuning(submission, tuning_stage(scenario));
     if (const auto shards = tuning.missing_shards(notify); !shards.empty())
       return tuning.send(shards);
-    adopt_tuning(scenario, survey(tuning.parts(), tuning.layout(), submission.overwrite).results);
+    adopt_tuning(scenario,
+                 take_inventory(tuning.parts(), tuning.layout(), submission.overwrite).results);
   }
   Stage stage(submission, scenario);
   if (const auto shards = stage.missing_shards(notify); !shards.empty()) return stage.send(shards);

@@ -15,8 +15,9 @@ std::filesystem::path StoredRun::tuning_file(const std::filesystem::path& path) 
   return std::filesystem::path(path).replace_extension(".tuning" + path.extension().string());
 }
 
-Survey StoredRun::prepare(const PartsFolder& parts, const Results& layout, Shard shard) const {
-  Survey found = survey(parts, layout, overwrite_, shard);
+StoredInventory StoredRun::prepare(const PartsFolder& parts, const Results& layout,
+                                   Shard shard) const {
+  StoredInventory found = take_inventory(parts, layout, overwrite_, shard);
   if (!overwrite_) found.refuse_loss(found.lost_from_file + found.lost_from_parts, parts);
   discard_damaged(found, notify_);
   try {
@@ -82,23 +83,24 @@ void StoredRun::abandon() {
 }
 
 std::string describe_status(const PartsFolder& parts) {
-  const Survey found = survey(parts, parts.plan(), true);
+  const StoredInventory found = take_inventory(parts, parts.plan(), true);
   const Results& results = found.results;
   std::map<std::size_t, std::set<std::size_t>> working;
   for (const Shard& shard : parts.running()) working[shard.count].insert(shard.index);
-  const Deal deal(results);
+  const ShardAssignment assignment(results);
   const std::vector<std::size_t> originals = results.originals();
   std::size_t running = 0;
   for (std::size_t index = 0; index < results.cells(); ++index) {
     if (results.statuses[index] != Status::missing) continue;
     const Cell cell =
         results.cell(originals[index / results.trials] * results.trials + index % results.trials);
-    running += std::ranges::any_of(working,
-                                   [&](const auto& run) {
-                                     return run.second.contains(deal.shard_of(cell, run.first));
-                                   })
-                   ? 1
-                   : 0;
+    running +=
+        std::ranges::any_of(working,
+                            [&](const auto& run) {
+                              return run.second.contains(assignment.shard_of(cell, run.first));
+                            })
+            ? 1
+            : 0;
   }
   const std::size_t undone = results.count(Status::missing);
   std::string text =

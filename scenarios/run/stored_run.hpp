@@ -33,7 +33,7 @@ class StoredRun {
 
  private:
   /// What is stored of a layout, which becomes the plan for the file.
-  Survey prepare(const PartsFolder& parts, const Results& layout, Shard shard) const;
+  StoredInventory prepare(const PartsFolder& parts, const Results& layout, Shard shard) const;
   Results play(Scenario& scenario, const PartsFolder& parts, Shard shard);
 
   bool overwrite_;

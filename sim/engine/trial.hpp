@@ -44,7 +44,7 @@ struct Rules {
 };
 
 /// Those who follow a trial as it runs. Either may be empty.
-struct Audience {
+struct TrialListeners {
   Clock::Listener trace{};
   /// Receives the number of steps made since it was last called, now and then. It may throw
   /// `Interrupted`.

@@ -54,12 +54,12 @@ concept Streamable = requires { &P::Referee::offer; };
 template <class P>
 class TrialLoop {
  public:
-  TrialLoop(Cast<P> cast, const Rules& rules, const Audience& audience)
+  TrialLoop(Cast<P> cast, const Rules& rules, const TrialListeners& listeners)
       : cast_(cast),
         clock_(cast.clock),
         rules_(rules),
         pacing_(rules.pacing),
-        audience_(audience),
+        listeners_(listeners),
         recorder_(rules.series, rules.steps.size(), rules.details),
         progress_stride_(std::min<std::size_t>(rules.horizon / 128 + 1, 1024)) {
     if constexpr (Streamable<P>) streaming_ = cast.referee.streaming();
@@ -281,8 +281,8 @@ class TrialLoop {
       measure();
       recorder_.next_checkpoint();
     }
-    if (step_ - reported_ == progress_stride_ && audience_.progress)
-      audience_.progress(step_ - std::exchange(reported_, step_));
+    if (step_ - reported_ == progress_stride_ && listeners_.progress)
+      listeners_.progress(step_ - std::exchange(reported_, step_));
   }
 
   void measure() {
@@ -316,7 +316,7 @@ class TrialLoop {
   Clock& clock_;
   const Rules& rules_;
   Pacing pacing_;
-  const Audience& audience_;
+  const TrialListeners& listeners_;
   Recorder recorder_;
   std::size_t progress_stride_;
   bool streaming_ = false;

@@ -58,13 +58,13 @@ class WorldOf final : public World {
   }
 
   Outcome play(const Entrant& entrant, const Rules& rules,
-               const Audience& audience) const override {
+               const TrialListeners& listeners) const override {
     if (!failure_.empty()) return {.status = Status::failed, .failure = failure_};
     try {
-      if (!entrant.matched) return play_as_ruled(entrant, rules, audience);
+      if (!entrant.matched) return play_as_ruled(entrant, rules, listeners);
       Rules matched = rules;
       matched.budget.queries = queries_of(*entrant.matched, rules);
-      return play_as_ruled(entrant, matched, audience);
+      return play_as_ruled(entrant, matched, listeners);
     } catch (const Interrupted&) {
       throw;
     } catch (...) {
@@ -89,9 +89,9 @@ class WorldOf final : public World {
   }
 
   Outcome play_as_ruled(const Entrant& entrant, const Rules& rules,
-                        const Audience& audience) const {
+                        const TrialListeners& listeners) const {
     Phases<P> world = phases();
-    Clock clock(audience.trace);
+    Clock clock(listeners.trace);
     const auto labelers = rules.labelers ? rules.labelers(clock, streams_) : nullptr;
     const Briefing<P> briefing{.parameters = entrant.parameters,
                                .setup = setup(),
@@ -109,7 +109,7 @@ class WorldOf final : public World {
     }
     return TrialLoop<P>(
                {world, *learner, referee, labelers.get(), watches, clock, streams_("arrivals")},
-               rules, audience)
+               rules, listeners)
         .run();
   }
 

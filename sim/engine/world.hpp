@@ -32,7 +32,7 @@ class World {
 
   /// Plays one learner. Whatever goes wrong fails this outcome and nothing else. Thread-safe.
   virtual Outcome play(const Entrant& entrant, const Rules& rules,
-                       const Audience& audience) const = 0;
+                       const TrialListeners& listeners) const = 0;
 };
 
 /// An oracle whose parameters are checked and whose data is loaded.

@@ -8,14 +8,14 @@
 namespace askbench {
 
 /// One point's votes. It lists only the classes that have any.
-class Ballot {
+class ClassVotes {
  public:
   void add(Adaptation::Label label, double weight) {
     auto found = std::ranges::find(votes_, label, &Vote::label);
     if (found == votes_.end()) found = votes_.insert(found, {label, 0});
     found->weight += weight;
   }
-  void add(const Ballot& other, double weight) {
+  void add(const ClassVotes& other, double weight) {
     for (const Vote& vote : other.votes_) add(vote.label, weight * vote.weight);
   }
 

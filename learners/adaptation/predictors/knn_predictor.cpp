@@ -42,22 +42,22 @@ class KnnPredictor final : public Predictor {
     return judge(block_->lists[row - block_begin_]).label;
   }
 
-  Doubts doubts() override {
+  Uncertainties uncertainties() override {
     const Matrix& target = *geometry_.target();
     // A few labels change few lists. Many are found faster by a search, as are sparse distances.
-    if (!doubts_.empty() && !stale(doubted_) && target.sparse() == nullptr &&
+    if (!uncertainties_.empty() && !stale(doubted_) && target.sparse() == nullptr &&
         evidence_.bought.size() - doubted_.seen <= 8) {
       changed_.clear();
       while (doubted_.seen < evidence_.bought.size())
         revise_doubts(evidence_.bought[doubted_.seen++]);
-      return {doubts_, changed_};
+      return {uncertainties_, changed_};
     }
     doubted_ = {nearest_to(geometry_.target()), evidence_.bought.size(), evidence_.forgotten};
-    doubts_.resize(target.rows());
+    uncertainties_.resize(target.rows());
     if (target.sparse() == nullptr)
       reached_ = std::make_unique<ReverseNeighbours>(target, geometry_.norm());
     for (std::size_t row = 0; row < target.rows(); ++row) note_doubt(row);
-    return {doubts_};
+    return {uncertainties_};
   }
 
  private:
@@ -105,16 +105,16 @@ class KnnPredictor final : public Predictor {
 
   void note_doubt(std::size_t row) {
     const auto nearest = doubted_.lists[row];
-    doubts_[row] = judge(nearest).doubt;
+    uncertainties_[row] = judge(nearest).doubt;
     if (reached_ && nearest.size() == k_) reached_->set_reach(row, nearest.back().distance);
   }
 
   void revise_doubts(Item bought) {
     for (const auto [gap, row] : reached_->find(geometry_.target()->row(bought))) {
       if (!doubted_.lists.offer(row, {gap, geometry_.sources() + bought})) continue;
-      const double before = doubts_[row];
+      const double before = uncertainties_[row];
       note_doubt(row);
-      if (doubts_[row] != before) changed_.push_back(row);
+      if (uncertainties_[row] != before) changed_.push_back(row);
     }
   }
 
@@ -163,8 +163,8 @@ class KnnPredictor final : public Predictor {
   std::optional<Known> block_;
   std::size_t block_begin_ = 0;
   std::vector<Tally> tallies_;
-  Known doubted_ = fresh(0);  ///< The target's, as `doubts_` reflects them.
-  std::vector<double> doubts_;
+  Known doubted_ = fresh(0);  ///< The target's, as `uncertainties_` reflects them.
+  std::vector<double> uncertainties_;
   std::vector<Item> changed_;
   std::unique_ptr<ReverseNeighbours> reached_;  ///< A row reaches as far as its last neighbour.
 };

@@ -78,15 +78,15 @@ class LogisticPredictor final : public Predictor {
   }
 
   /// The second largest probability less the largest.
-  Doubts doubts() override {
+  Uncertainties uncertainties() override {
     refit(doubted_);
-    doubts_.resize(geometry_.target()->rows());
-    for (std::size_t i = 0; i < doubts_.size(); ++i) {
+    uncertainties_.resize(geometry_.target()->rows());
+    for (std::size_t i = 0; i < uncertainties_.size(); ++i) {
       evaluate(doubted_.weights, *geometry_.target(), i);
       const double top = std::exchange(*std::ranges::max_element(chances_), 0);
-      doubts_[i] = std::ranges::max(chances_) - top;
+      uncertainties_[i] = std::ranges::max(chances_) - top;
     }
-    return {doubts_};
+    return {uncertainties_};
   }
 
  private:
@@ -174,7 +174,7 @@ class LogisticPredictor final : public Predictor {
   Row row_;
   std::vector<double> chances_;
   std::vector<double> offsets_;
-  std::vector<double> doubts_;
+  std::vector<double> uncertainties_;
 };
 
 }  // namespace

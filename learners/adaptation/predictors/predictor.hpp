@@ -28,7 +28,7 @@ struct Evidence {
 };
 
 /// How unsure a predictor is of each target row; only the order of the values matters.
-struct Doubts {
+struct Uncertainties {
   std::span<const double> values;
   /// The only rows whose values may differ from the last time, if that is known.
   std::optional<std::span<const Item>> changed{};
@@ -48,7 +48,7 @@ class Predictor {
   virtual std::vector<Label> predict(const Geometry::Points& points) = 0;
   /// For one target row. The rows come in rising order.
   virtual Label predict_target(Item row) = 0;
-  virtual Doubts doubts() = 0;
+  virtual Uncertainties uncertainties() = 0;
 };
 
 /// The weighted vote of the k nearest labelled points or, in regression, their weighted mean. A

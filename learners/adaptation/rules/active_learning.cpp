@@ -25,11 +25,12 @@ class Uncertainty final : public AdaptingLearner {
   }
 
   Move act(const Adaptation::Context& /*context*/) override {
-    const auto [doubts, changed] = predictor().doubts();
+    const auto [uncertainties, changed] = predictor().uncertainties();
     if (changed) {
-      for (const Item x : *changed) open_.set(places_[x], doubts[x]);
+      for (const Item x : *changed) open_.set(places_[x], uncertainties[x]);
     } else {
-      open_.set_all([this, values = doubts](std::size_t place) { return values[order_[place]]; });
+      open_.set_all(
+          [this, values = uncertainties](std::size_t place) { return values[order_[place]]; });
     }
     return order_[open_.take_greatest()];
   }

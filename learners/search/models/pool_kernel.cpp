@@ -80,7 +80,7 @@ constexpr float topic_weight = 0.25;
 
 }  // namespace
 
-Likeness::Likeness(const Matrix& pool)
+PoolKernel::PoolKernel(const Matrix& pool)
     : weights_(pool.rows(), 1),
       units_(pool.rows()),
       all_(first_items(pool.rows())),
@@ -92,7 +92,7 @@ Likeness::Likeness(const Matrix& pool)
     units_[item] = static_cast<float>(1 / std::sqrt(profiles_.rounding(item).square));
 }
 
-void Likeness::index_words(const SparseRows& rows, std::size_t columns) {
+void PoolKernel::index_words(const SparseRows& rows, std::size_t columns) {
   words_ = rows;
   // A unit row's absolute values add up to the root of its effective number of words.
   std::vector<double> sums(rows.size());
@@ -111,7 +111,7 @@ void Likeness::index_words(const SparseRows& rows, std::size_t columns) {
   }
 }
 
-void Likeness::column(std::uint32_t item, std::span<float> likeness) const {
+void PoolKernel::column(std::uint32_t item, std::span<float> likeness) const {
   std::vector<std::int32_t> products(all_.size());
   profiles_.products(all_, profiles_[item], products);
   const float unit = units_[item];

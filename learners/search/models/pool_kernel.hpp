@@ -13,10 +13,10 @@ namespace askbench {
 /// Each item has a profile: its coordinates along the pool's leading directions, partly whitened,
 /// on the unit sphere. Profiles at a cosine of c have the likeness ((1 + c) / 2)^3. Sparse rows add
 /// their own cosine to that, and those with few words count for less, as they say less.
-class Likeness {
+class PoolKernel {
  public:
   /// The pool must outlive this.
-  explicit Likeness(const Matrix& pool);
+  explicit PoolKernel(const Matrix& pool);
 
   /// That of each item with itself.
   std::span<const float> diagonal() const { return diagonal_; }

@@ -26,14 +26,14 @@ KdTree leading_tree(const Sketch& sketch, std::size_t columns, std::size_t leaf_
 }
 
 /// The points, in small groups that lie near each other.
-struct Districts {
+struct Leaves {
   struct District {
     std::span<const std::uint32_t> ids;
     const double* box;
     double error;  ///< The most that rounding has moved any of them.
   };
 
-  Districts(const Sketch& sketch, std::size_t columns) : tree(leading_tree(sketch, columns, 192)) {
+  Leaves(const Sketch& sketch, std::size_t columns) : tree(leading_tree(sketch, columns, 192)) {
     for (std::size_t node = 0; node < tree.nodes().size(); ++node) {
       const KdTree::Node& leaf = tree.nodes()[node];
       if (leaf.second != 0) continue;
@@ -49,15 +49,16 @@ struct Districts {
 
 /// A panel of near queries. Points are ruled out for all of them at once: by their box, by their
 /// heads, and by their 16-bit rows. What remains is measured exactly.
-class Party {
+class QueryBlock {
  public:
-  Party(const Sketch& points, const Sketch& asked, const KdTree& order, std::size_t first,
-        std::size_t count)
+  QueryBlock(const Sketch& points, const Sketch& asked, const KdTree& order, std::size_t first,
+             std::size_t count)
       : points_(points),
         asked_(asked),
         order_(order),
         first_(first),
-        queries_(order.ids().subspan(first, std::min(Panel::size, order.ids().size() - first))),
+        queries_(order.ids().subspan(first,
+                                     std::min(InterleavedRows::size, order.ids().size() - first))),
         heads_(asked.heads, queries_),
         wholes_(asked.whole, queries_),
         bounds_(queries_.size(), NearestSet(count)),
@@ -65,7 +66,7 @@ class Party {
     for (std::size_t lane = 0; lane < queries_.size(); ++lane) set_reach(lane);
   }
 
-  void visit(const Districts::District& district) {
+  void visit(const Leaves::District& district) {
     if (!reaches(district)) return;
     listed_.assign(district.ids.begin(), district.ids.end());
     // Once the heads have long ruled little out, they are tried only now and then.
@@ -112,7 +113,7 @@ class Party {
     reach_[lane] = reach(lane) + asked_.head_errors[queries_[lane]];
   }
 
-  bool reaches(const Districts::District& district) const {
+  bool reaches(const Leaves::District& district) const {
     for (std::size_t lane = 0; lane < queries_.size(); ++lane) {
       double square = 0;
       for (std::size_t j = 0; j < order_.columns(); ++j) {
@@ -141,19 +142,20 @@ class Party {
   const KdTree& order_;
   std::size_t first_;
   std::span<const std::uint32_t> queries_;
-  Panel heads_;
-  Panel wholes_;
+  InterleavedRows heads_;
+  InterleavedRows wholes_;
   std::vector<NearestSet> bounds_;                  ///< Of the greatest possible distances.
   std::vector<std::vector<Neighbour>> candidates_;  ///< With their least possible distances.
-  Panel::Reach reach_ = Panel::no_reach();          ///< With room for the queries' rounding.
-  std::size_t fruitless_ = 0;                       ///< Visits since the heads last paid.
+  InterleavedRows::Reach reach_ =
+      InterleavedRows::no_reach();  ///< With room for the queries' rounding.
+  std::size_t fruitless_ = 0;       ///< Visits since the heads last paid.
   std::vector<std::uint32_t> listed_;
-  Panel::Finds finds_;
+  InterleavedRows::Finds finds_;
 };
 
 /// The districts in order of their centres' distance from the mean of some queries, so that these
 /// soon have a short reach.
-std::vector<Neighbour> route(const Districts& districts, const KdTree& order, std::size_t begin,
+std::vector<Neighbour> route(const Leaves& districts, const KdTree& order, std::size_t begin,
                              std::size_t end) {
   std::vector<Neighbour> stops(districts.all.size());
   for (std::size_t j = 0; j < order.columns(); ++j) {
@@ -174,21 +176,22 @@ std::vector<Neighbour> route(const Districts& districts, const KdTree& order, st
 void neighbours_by_sketch(const Matrix& points, const Matrix& queries, std::size_t count,
                           const NeighbourSink& sink, Norm /*norm*/) {
   const OwnSketch& own = sketch_of(points);
-  const Districts& districts =
-      points.derived().get("", [&] { return Districts(own.sketch, points.columns()); });
+  const Leaves& districts =
+      points.derived().get("", [&] { return Leaves(own.sketch, points.columns()); });
   const auto other = &queries == &points ? nullptr : std::make_unique<Sketch>(queries, own.basis);
   const Sketch& asked = other ? *other : own.sketch;
   const KdTree order = leading_tree(asked, points.columns(), 4);
   // Several parties travel together, so that a district is read from memory once for them all.
-  for_each_block(queries.rows(), 8 * Panel::size, [&](std::size_t begin, std::size_t end) {
-    std::vector<Party> parties;
-    for (std::size_t first = begin; first < end; first += Panel::size)
-      parties.emplace_back(own.sketch, asked, order, first, std::min(count, points.rows()));
-    for (const Neighbour& stop : route(districts, order, begin, end)) {
-      for (Party& party : parties) party.visit(districts.all[stop.id]);
-    }
-    for (Party& party : parties) party.finish(points, queries, sink);
-  });
+  for_each_block(
+      queries.rows(), 8 * InterleavedRows::size, [&](std::size_t begin, std::size_t end) {
+        std::vector<QueryBlock> parties;
+        for (std::size_t first = begin; first < end; first += InterleavedRows::size)
+          parties.emplace_back(own.sketch, asked, order, first, std::min(count, points.rows()));
+        for (const Neighbour& stop : route(districts, order, begin, end)) {
+          for (QueryBlock& party : parties) party.visit(districts.all[stop.id]);
+        }
+        for (QueryBlock& party : parties) party.finish(points, queries, sink);
+      });
 }
 
 }  // namespace askbench

@@ -22,9 +22,9 @@ namespace {
 /// order of column, as `distance` does. Rounding never reverses an order, so a box's distance,
 /// summed likewise, is at most that of any point in it.
 template <Norm norm, class Keeper>
-class Party {
+class QueryBlock {
  public:
-  Party(const KdTree& tree, std::size_t count, Keeper keeper)
+  QueryBlock(const KdTree& tree, std::size_t count, Keeper keeper)
       : tree_(tree),
         count_(count),
         keeper_(std::move(keeper)),
@@ -101,7 +101,7 @@ template <Norm norm>
 void search_by(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
                std::size_t count, const NeighbourSink& sink) {
   const auto search_with = [&]<class Keeper>(Keeper keeper) HWY_ATTR {
-    Party<norm, Keeper> party(tree, count, std::move(keeper));
+    QueryBlock<norm, Keeper> party(tree, count, std::move(keeper));
     for (std::size_t first = begin; first < end; first += party_size)
       party.search(asked, first, std::min(first + party_size, end), sink);
   };

@@ -8,7 +8,7 @@
 
 namespace askbench {
 
-ByteHeads::ByteHeads(const Matrix& pool)
+ByteProjections::ByteProjections(const Matrix& pool)
     : basis(sketch_of(pool).basis),
       weights(basis.size(), 1e-9),
       units(pool.rows()),

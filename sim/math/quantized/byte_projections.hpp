@@ -12,11 +12,11 @@ namespace askbench {
 /// The head of row x is <a, P theta>, with a its rounded coordinates, and the tail is the rest of
 /// <x, theta>. When theta moves by m, the tail moves by <x_out, m_out> + <P x - a, P m>.
 /// Cauchy-Schwarz bounds that by |(x_out, (P x - a) / leak)| |(m_out, leak P m)|.
-struct ByteHeads {
+struct ByteProjections {
   static constexpr double leak = 0.1;
   static constexpr double most_multiple = 127;
 
-  explicit ByteHeads(const Matrix& pool);
+  explicit ByteProjections(const Matrix& pool);
 
   const Basis& basis;
   /// A head moves by <a / w, w P m> for any weights w. With the root of each direction's spread,

@@ -11,7 +11,7 @@ namespace askbench {
 
 /// Sixteen rounded rows, interleaved so that one pass over another row gives its product with each.
 /// That needs fewer loads than sixteen separate products, and no sums across lanes.
-class Panel {
+class InterleavedRows {
  public:
   static constexpr std::size_t size = 16;
   using Products = std::array<std::int32_t, size>;
@@ -32,9 +32,9 @@ class Panel {
   }
 
   /// Zeros in every lane.
-  explicit Panel(std::size_t stride);
+  explicit InterleavedRows(std::size_t stride);
   /// The listed rows, in the first lanes.
-  Panel(const RoundedRows& rows, std::span<const std::uint32_t> listed);
+  InterleavedRows(const RoundedRows& rows, std::span<const std::uint32_t> listed);
 
   /// Fills a lane that is empty.
   void set(std::size_t lane, const RoundedRows& rows, std::size_t row);

@@ -19,7 +19,7 @@ void SharedProducts::multiply(std::span<const std::int16_t> values, std::size_t 
       listed_products(values, pitch, rows, vectors_[lane], columns[lane]);
     return;
   }
-  std::vector<Panel::Products> products;
+  std::vector<InterleavedRows::Products> products;
   panel_.products(values, pitch, rows, products);
   for (std::size_t lane = 0; lane < vectors_.size(); ++lane) {
     for (std::size_t i = 0; i < rows.size(); ++i) columns[lane][i] = products[i][lane];

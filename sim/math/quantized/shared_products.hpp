@@ -19,7 +19,7 @@ class SharedProducts {
 
   explicit SharedProducts(std::size_t stride) : panel_(stride) {}
 
-  /// At most `Panel::size` times. The vector must outlive this.
+  /// At most `InterleavedRows::size` times. The vector must outlive this.
   void add(const RoundedRows& vectors, std::size_t index);
 
   /// Writes a column for each vector. The rows are laid out as for `listed_products`.
@@ -34,7 +34,7 @@ class SharedProducts {
   bool fills_panel() const { return vectors_.size() > 6; }
 
   std::vector<std::span<const std::int16_t>> vectors_;
-  Panel panel_;
+  InterleavedRows panel_;
 };
 
 }  // namespace askbench

@@ -16,27 +16,27 @@ std::size_t basis_size(const Matrix& matrix) {
 }
 
 /// Every row, in panels.
-std::vector<Panel> panels_of(std::span<const double> values, std::size_t columns) {
-  std::vector<Panel> panels;
+std::vector<InterleavedRows> panels_of(std::span<const double> values, std::size_t columns) {
+  std::vector<InterleavedRows> panels;
   RoundedRows rounded(1, columns);
   for (std::size_t row = 0; row < values.size() / columns; ++row) {
-    if (row % Panel::size == 0) panels.emplace_back(rounded.stride());
+    if (row % InterleavedRows::size == 0) panels.emplace_back(rounded.stride());
     rounded.set(0, values.subspan(row * columns, columns));
-    panels.back().set(row % Panel::size, rounded, 0);
+    panels.back().set(row % InterleavedRows::size, rounded, 0);
   }
   return panels;
 }
 
 /// Calls `take(i, j, product)` with nearly the product of each listed row with each panel row.
 void multiply(const RoundedRows& rows, std::span<const std::uint32_t> listed,
-              std::span<const Panel> panels, const auto& take) {
-  std::vector<Panel::Products> products;
+              std::span<const InterleavedRows> panels, const auto& take) {
+  std::vector<InterleavedRows::Products> products;
   for (std::size_t panel = 0; panel < panels.size(); ++panel) {
     panels[panel].products(rows, listed, products);
     for (std::size_t i = 0; i < listed.size(); ++i) {
       const double unit = rows.rounding(listed[i]).unit;
-      for (std::size_t lane = 0; lane < Panel::size; ++lane)
-        take(i, panel * Panel::size + lane,
+      for (std::size_t lane = 0; lane < InterleavedRows::size; ++lane)
+        take(i, panel * InterleavedRows::size + lane,
              unit * panels[panel].rounding(lane).unit * products[i][lane]);
     }
   }
@@ -45,13 +45,14 @@ void multiply(const RoundedRows& rows, std::span<const std::uint32_t> listed,
 /// Writes the product of every row with each of `factors`, a factor at a time.
 void multiply(const RoundedRows& rows, std::span<const double> factors, std::size_t columns,
               std::span<double> products) {
-  for_each_block(factors.size() / columns, Panel::size, [&](std::size_t begin, std::size_t end) {
-    multiply(rows, first_items(rows.size()),
-             panels_of(factors.subspan(begin * columns, (end - begin) * columns), columns),
-             [&](std::size_t i, std::size_t j, double product) {
-               products[(begin + j) * rows.size() + i] = product;
-             });
-  });
+  for_each_block(
+      factors.size() / columns, InterleavedRows::size, [&](std::size_t begin, std::size_t end) {
+        multiply(rows, first_items(rows.size()),
+                 panels_of(factors.subspan(begin * columns, (end - begin) * columns), columns),
+                 [&](std::size_t i, std::size_t j, double product) {
+                   products[(begin + j) * rows.size() + i] = product;
+                 });
+      });
 }
 
 /// Subspace iteration on a sample of the rows, starting from some of them.
@@ -111,7 +112,7 @@ void orthonormalise(std::span<double> rows, std::size_t columns, Random& random)
 Basis::Basis(const Matrix& matrix)
     : directions_(leading_directions(matrix)),
       panels_(panels_of(directions_.span(), matrix.columns())) {
-  for (const Panel& panel : panels_) error_ = std::hypot(error_, panel.together().error);
+  for (const InterleavedRows& panel : panels_) error_ = std::hypot(error_, panel.together().error);
 }
 
 void Basis::project(std::span<const double> x, std::span<double> head) const {

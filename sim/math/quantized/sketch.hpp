@@ -18,7 +18,7 @@ class Basis {
  public:
   explicit Basis(const Matrix& matrix);
 
-  std::size_t size() const { return panels_.size() * Panel::size; }
+  std::size_t size() const { return panels_.size() * InterleavedRows::size; }
   /// Writes P x, in double precision.
   void project(std::span<const double> x, std::span<double> head) const;
   /// Nearly P x for each listed rounded row, one after another.
@@ -28,7 +28,7 @@ class Basis {
 
  private:
   Buffer<double> directions_;
-  std::vector<Panel> panels_;
+  std::vector<InterleavedRows> panels_;
   double error_ = 0;  ///< The Frobenius norm of the directions' rounding errors.
 };
 

@@ -15,7 +15,7 @@ namespace askbench {
 namespace {
 
 constexpr std::size_t batch_size = RoundedBatch::most_rows;
-static_assert(batch_size <= SharedProducts::most_rows && largest_cohort <= Panel::size);
+static_assert(batch_size <= SharedProducts::most_rows && largest_cohort <= InterleavedRows::size);
 
 void for_each_batch(std::span<const std::uint32_t> items, const auto& read) {
   for (std::size_t first = 0; first < items.size(); first += batch_size)
@@ -52,7 +52,7 @@ void MeanBounds::Trail::visit(std::size_t slot, std::span<const double> position
 
 MeanBounds::MeanBounds(const Matrix& pool)
     : rows_(sketch_of(pool).sketch.whole),
-      byte_heads_(pool.derived().get("", [&] { return ByteHeads(pool); })),
+      byte_heads_(pool.derived().get("", [&] { return ByteProjections(pool); })),
       whole_trail_(pool.columns()),
       head_trail_(byte_heads_.basis.size()),
       weighted_trail_(byte_heads_.basis.size()),
@@ -77,15 +77,16 @@ void MeanBounds::move_to(std::span<const double> theta) {
     const double most = whole_trail_.most_distance[other];
     const double share = most > 0 ? std::min(1.0, head_trail_.least_distance[other] / most) : 0;
     head_.drift[other] = float_above(weighted_trail_.most_distance[other]);
-    tail_.drift[other] =
-        float_above(most * std::sqrt(1 - (1 - ByteHeads::leak * ByteHeads::leak) * share * share));
+    tail_.drift[other] = float_above(
+        most * std::sqrt(1 - (1 - ByteProjections::leak * ByteProjections::leak) * share * share));
   }
   head_.drift.at(slot_) = tail_.drift.at(slot_) = 0;
   // The next move takes this slot, so whatever was read there must be read again now.
   const std::size_t oldest = moves_ % memory;
   head_.drift.at(oldest) = tail_.drift.at(oldest) = std::numeric_limits<float>::infinity();
   const Rounding& weighted = weighted_trail_.positions.rounding(slot_);
-  const double longest = ByteHeads::most_multiple * std::sqrt(static_cast<double>(head.size()));
+  const double longest =
+      ByteProjections::most_multiple * std::sqrt(static_cast<double>(head.size()));
   theta_ = {whole_trail_.positions.rounding(slot_), weighted.unit, longest * weighted.error};
 }
 

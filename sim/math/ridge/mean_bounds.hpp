@@ -71,7 +71,7 @@ class MeanBounds {
   void keep(const auto& passes);
 
   const RoundedRows& rows_;
-  const ByteHeads& byte_heads_;
+  const ByteProjections& byte_heads_;
   Trail whole_trail_;
   Trail head_trail_;
   Trail weighted_trail_;

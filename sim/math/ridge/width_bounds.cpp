@@ -12,7 +12,7 @@ namespace {
 /// A row that is further behind than this is cheaper to score exactly. They stay within 32 MB.
 std::size_t panels_kept(std::size_t columns) {
   return std::max<std::size_t>(
-      4, std::min(8 * columns, (std::size_t{1} << 24U) / columns) / Panel::size);
+      4, std::min(8 * columns, (std::size_t{1} << 24U) / columns) / InterleavedRows::size);
 }
 
 }  // namespace
@@ -30,13 +30,13 @@ WidthBounds::WidthBounds(const RoundedRows& rows, std::size_t columns, double ri
 }
 
 void WidthBounds::shrink(std::span<const double> u) {
-  if (shrinks_ % Panel::size == 0) panels_.emplace_back(latest_.stride());
+  if (shrinks_ % InterleavedRows::size == 0) panels_.emplace_back(latest_.stride());
   if (panels_.size() > most_panels_) {
     panels_.pop_front();
     ++dropped_;
   }
   latest_.set(0, u);
-  panels_.back().set(shrinks_++ % Panel::size, latest_, 0);
+  panels_.back().set(shrinks_++ % InterleavedRows::size, latest_, 0);
 }
 
 void WidthBounds::grow(std::span<const double> u) {
@@ -58,7 +58,7 @@ void WidthBounds::grow(std::span<const double> u) {
 }
 
 std::size_t WidthBounds::next_panel(std::uint32_t item) const {
-  return std::max(states_[item].taken / Panel::size, dropped_);
+  return std::max(states_[item].taken / InterleavedRows::size, dropped_);
 }
 
 void WidthBounds::catch_up(std::span<const std::uint32_t> items) {
@@ -77,7 +77,7 @@ void WidthBounds::catch_up(std::span<const std::uint32_t> items) {
 void WidthBounds::advance(std::span<const std::uint32_t> items) {
   constexpr std::size_t first_panels = 3;
   std::array<std::vector<std::uint32_t>, first_panels> lists;
-  const std::size_t full = std::min(first_panels, shrinks_ / Panel::size);
+  const std::size_t full = std::min(first_panels, shrinks_ / InterleavedRows::size);
   for (const std::uint32_t item : items) {
     if (next_panel(item) < full) lists[next_panel(item)].push_back(item);
   }
@@ -85,9 +85,9 @@ void WidthBounds::advance(std::span<const std::uint32_t> items) {
 }
 
 void WidthBounds::take(std::size_t panel, std::span<const std::uint32_t> items) {
-  const Panel& vectors = panels_[panel - dropped_];
-  const std::size_t begin = panel * Panel::size;
-  const std::size_t end = std::min(begin + Panel::size, shrinks_);
+  const InterleavedRows& vectors = panels_[panel - dropped_];
+  const std::size_t begin = panel * InterleavedRows::size;
+  const std::size_t end = std::min(begin + InterleavedRows::size, shrinks_);
   const Rounding& all = vectors.together();
   vectors.products(rows_, items, products_);
   for (std::size_t i = 0; i < items.size(); ++i) {

@@ -45,13 +45,13 @@ class WidthBounds {
   double ridge_;
   RoundedRows latest_;
   std::size_t most_panels_;
-  std::deque<Panel> panels_;  ///< The last vectors u.
-  std::size_t dropped_ = 0;   ///< The panels before those.
+  std::deque<InterleavedRows> panels_;  ///< The last vectors u.
+  std::size_t dropped_ = 0;             ///< The panels before those.
   std::size_t shrinks_ = 0;
   std::vector<State> states_;
   std::vector<float> widths_;
   std::vector<std::uint32_t> listed_;
-  std::vector<Panel::Products> products_;
+  std::vector<InterleavedRows::Products> products_;
 };
 
 }  // namespace askbench

@@ -308,7 +308,7 @@ TEST(LogisticPredictor, PutsTheBoundaryWhereTheLikelihoodDoes) {
 }
 
 TEST(KnnPredictor, DoubtsThatAreKeptUpAreThoseOfAFreshPredictor) {
-  Random random(4, 0, "doubts");
+  Random random(4, 0, "uncertainties");
   const Adaptation::Setup setup = random_setup("lattice", 90, random);
   for (const bool source_counts : {true, false}) {
     Evidence evidence{Geometry::of(setup, "euclidean"), 3, {}, source_counts};
@@ -317,12 +317,13 @@ TEST(KnnPredictor, DoubtsThatAreKeptUpAreThoseOfAFreshPredictor) {
     std::vector<double> heard;  // By one who looks only at what has changed.
     for (Item bought = 0; bought < 90; ++bought) {
       if (bought < 40 || bought % 12 == 0) {
-        const auto [values, changed] = kept->doubts();
+        const auto [values, changed] = kept->uncertainties();
         if (!changed) heard.assign(values.begin(), values.end());
         for (const Item row : changed.value_or(std::span<const Item>{}))
           heard.at(row) = values[row];
         ASSERT_TRUE(identical(heard, values)) << bought;
-        ASSERT_TRUE(identical(values, knn_predictor(evidence, 5)->doubts().values)) << bought;
+        ASSERT_TRUE(identical(values, knn_predictor(evidence, 5)->uncertainties().values))
+            << bought;
       }
       evidence.bought.push_back(bought * 7 % 90);
     }

@@ -16,7 +16,7 @@ namespace {
 using Square = std::vector<std::vector<double>>;
 
 Square kernel_of(const Matrix& pool) {
-  const Likeness likeness(pool);
+  const PoolKernel likeness(pool);
   Square kernel;
   std::vector<float> column(pool.rows());
   for (Item item = 0; item < pool.rows(); ++item) {
@@ -38,7 +38,7 @@ bool positive_definite(Square matrix) {
   return true;
 }
 
-TEST(Likeness, IsAKernelOnEveryKindOfPool) {
+TEST(PoolKernel, IsAKernelOnEveryKindOfPool) {
   Random random(1, 0, "likeness");
   for (const std::string& kind : pool_kinds()) {
     const auto pool = make_pool(kind, 60, 40, random);
@@ -47,7 +47,7 @@ TEST(Likeness, IsAKernelOnEveryKindOfPool) {
   }
 }
 
-TEST(Likeness, IgnoresTheUnitAndTheOrigin) {
+TEST(PoolKernel, IgnoresTheUnitAndTheOrigin) {
   const DenseMatrix plain(2, {0, 0, 1, 0, 0, 2, 3, 3});
   const DenseMatrix moved(2, {5e-90, 5e-90, 6e-90, 5e-90, 5e-90, 7e-90, 8e-90, 8e-90});
   EXPECT_THAT(kernel_of(moved)[1], Pointwise(DoubleNear(1e-4), kernel_of(plain)[1]));

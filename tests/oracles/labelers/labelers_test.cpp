@@ -262,7 +262,7 @@ std::vector<::testing::Matcher<double>> crowd_errors(const std::string& name) {
   const auto answers = read(".answers.csv", {0, 1, 2});
   const auto gold = read(".truth.csv", {0, 1});
   const std::size_t classes = std::ranges::max(answers[2]) + 1;
-  std::vector<Ballot> ballots(std::ranges::max(answers[0]) + 1);
+  std::vector<ClassVotes> ballots(std::ranges::max(answers[0]) + 1);
   for (std::size_t i = 0; i < answers[0].size(); ++i)
     ballots[answers[0][i]].push_back({answers[1][i], answers[2][i]});
   const auto error = [&](bool fitted, const auto& judge) -> ::testing::Matcher<double> {
@@ -283,9 +283,9 @@ std::vector<::testing::Matcher<double>> crowd_errors(const std::string& name) {
   };
   const auto even = DawidSkene::fitted({.classes = classes, .learns_prior = false}, ballots, 10);
   const auto learnt = DawidSkene::fitted({classes}, ballots, 100);
-  return {error(false, [&](const Ballot& each) { return vote_shares(each, classes); }),
-          error(true, [&](const Ballot& each) { return even.posterior(each); }),
-          error(true, [&](const Ballot& each) { return learnt.posterior(each); })};
+  return {error(false, [&](const ClassVotes& each) { return vote_shares(each, classes); }),
+          error(true, [&](const ClassVotes& each) { return even.posterior(each); }),
+          error(true, [&](const ClassVotes& each) { return learnt.posterior(each); })};
 }
 
 TEST(Crowds, GiveTheErrorsOfAnIndependentImplementation) {

@@ -187,13 +187,13 @@ TEST_F(Rerun, KeepsQueriesAndPredictionsAsTheyGrow) {
   }
 }
 
-TEST(Deal, GivesEachShardItsShareOfUnevenWork) {
+TEST(ShardAssignment, GivesEachShardItsShareOfUnevenWork) {
   const Results layout = layout_of(scenario_from(bandit(
       "sweep.oracle.noise = { from = 0, to = 1, count = 12 }\nsweep.horizon = [10, 100, 1000]",
       "{ type = 'oful' }")));
   std::vector<std::int64_t> work(6);
   for (std::size_t point = 0; point < layout.points; ++point)
-    work[Deal(layout).shard_of({point}, 6)] += layout.steps_at(point).back();
+    work[ShardAssignment(layout).shard_of({point}, 6)] += layout.steps_at(point).back();
   EXPECT_THAT(work, Each(2220));
 }
 

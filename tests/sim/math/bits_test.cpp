@@ -21,7 +21,7 @@ TEST(Bits, AreCountedAndListed) {
   });
 }
 
-TEST(Marks, CountTheRowsOfEachMaskAtAnyDensity) {
+TEST(RowMasks, CountTheRowsOfEachMaskAtAnyDensity) {
   Random random(3, 0, "marks");
   constexpr std::size_t rows = 700;
   constexpr std::size_t words = words_for(rows);
@@ -38,7 +38,7 @@ TEST(Marks, CountTheRowsOfEachMaskAtAnyDensity) {
         plain[mask] += chosen ? 1 : 0;
       }
     }
-    const Marks marks(masks, words, rows);
+    const RowMasks marks(masks, words, rows);
     for_each_vector_target([&] { EXPECT_EQ(marks.count(set), plain); });
   }
 }

@@ -88,7 +88,7 @@ TEST(RoundedRows, ProductsLieWithinTheirTightErrorBound) {
   });
 }
 
-TEST(Panel, GivesTheProductsOfItsRows) {
+TEST(InterleavedRows, GivesTheProductsOfItsRows) {
   for_each_vector_target([] {
     Random random(2, 0, "panel");
     for (const std::size_t columns : {1, 33, 130}) {
@@ -96,10 +96,10 @@ TEST(Panel, GivesTheProductsOfItsRows) {
       RoundedRows rows(pool->rows(), columns);
       const std::vector<Item> all = first_items(pool->rows());
       for (const Item row : all) rows.set(row, pool->row(row));
-      std::vector<Panel::Products> products;
-      Panel(rows, std::span(all).first(13)).products(rows, all, products);
+      std::vector<InterleavedRows::Products> products;
+      InterleavedRows(rows, std::span(all).first(13)).products(rows, all, products);
       for (const Item row : all) {
-        for (std::size_t lane = 0; lane < Panel::size; ++lane) {
+        for (std::size_t lane = 0; lane < InterleavedRows::size; ++lane) {
           ASSERT_EQ(products[row][lane],
                     lane < 13 ? std::inner_product(rows[row].begin(), rows[row].end(),
                                                    rows[lane].begin(), 0)
@@ -139,7 +139,7 @@ TEST(SharedProducts, AreThePlainOnesForFewVectorsAndForMany) {
   for (auto& value : bytes.span()) value = static_cast<std::int8_t>(random());
   for_each_vector_target([&] {
     SharedProducts shared(rows.stride());
-    for (std::size_t count = 1; count <= Panel::size; ++count) {
+    for (std::size_t count = 1; count <= InterleavedRows::size; ++count) {
       shared.add(rows, count - 1);
       std::vector<SharedProducts::Column> wide(count);
       std::vector<SharedProducts::Column> narrow(count);
