@@ -5,6 +5,7 @@ option(ASKBENCH_PYTHON "Build the Python package" OFF)
 option(ASKBENCH_TESTS "Build the tests" OFF)
 option(ASKBENCH_BENCHMARKS "Build the benchmarks" OFF)
 option(ASKBENCH_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
+option(ASKBENCH_UNITY "Compile each folder as one file, which halves a build from clean" OFF)
 option(ASKBENCH_WERROR "Treat warnings as errors" OFF)
 option(ASKBENCH_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 
@@ -27,6 +28,8 @@ if(ASKBENCH_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/FastBuild.cmake)
+include(cmake/Interface.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      sim/*.cpp learners/*.cpp oracles/*.cpp analysis/*.cpp scenarios/*.cpp)
@@ -43,17 +46,14 @@ target_link_libraries(askbench_library PUBLIC Boost::headers fmt::fmt
                       PRIVATE $<BUILD_INTERFACE:askbench_dependencies> ${CMAKE_DL_LIBS})
 target_link_options(askbench_library PRIVATE -Wl,-Bsymbolic-functions)
 
-set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
-                   <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
-# Only here, so that the ordinary build still notices a missing include.
-if(ASKBENCH_SANITIZE)
-  target_precompile_headers(askbench_library PRIVATE ${common_headers})
-endif()
+precompile(askbench_library)
+compile_by_folder(askbench_library)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(askbench_cli STATIC ${cli_sources})
 target_link_libraries(askbench_cli PUBLIC askbench_library PRIVATE Boost::program_options)
+compile_by_folder(askbench_cli)
 
 add_executable(askbench cli/main.cpp)
 target_link_libraries(askbench PRIVATE askbench_cli)

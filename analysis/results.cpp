@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <unordered_map>
@@ -33,14 +34,36 @@ std::size_t Results::require_learner(std::string_view name, const Value& blamed)
   return static_cast<std::size_t>(found - learners.begin());
 }
 
-const Results::Metric& Results::headline() const {
-  // Of the search oracles, only the pools have a recall, and those are judged by what is found.
-  for (const char* name : {"running_error", "error", "squared_error", "cover_time",
-                           metric("recall") != nullptr ? "found" : "regret", "regret", "found"}) {
-    if (const Metric* found = metric(name)) return *found;
+const Results::Metric* Results::detail(std::string_view name) const {
+  for (const Metric& each : details) {
+    if (each.series.name == name) return &each;
   }
-  return metrics.at(0);
+  return nullptr;
 }
+
+Usage Results::usage(const Cell& cell) const {
+  static const std::string name = Usage::declaration().name;
+  if (const Metric* stored = detail(name);
+      stored != nullptr && stored->width == Usage::Row().size()) {
+    Usage::Row row;
+    std::ranges::copy(stored->row(cell), row.begin());
+    return std::bit_cast<Usage>(row);
+  }
+  const auto last = [&](std::string_view series) {
+    const Metric* found = metric(series);
+    return found == nullptr ? std::nan("") : found->row(cell).back();
+  };
+  return {.steps = status(cell) == Status::horizon
+                       ? static_cast<double>(steps_at(cell.point).back())
+                       : last("queries"),
+          .queries = last("queries"),
+          .batches = std::nan(""),
+          .cost = last("cost"),
+          .time = last("time"),
+          .waits = std::nan("")};
+}
+
+const Results::Metric& Results::headline() const { return require_metric(about("headline")); }
 
 std::vector<std::size_t> Results::originals() const {
   std::unordered_map<std::string_view, std::size_t> first;
@@ -58,10 +81,16 @@ std::string Results::describe_point(std::size_t point) const {
   return fmt::to_string(fmt::join(settings, ", "));
 }
 
-bool higher_is_better(std::string_view metric) {
-  return std::ranges::count(std::array{"found", "precision", "recall", "features_found",
-                                       "delivered", "utilisation"},
-                            metric) > 0;
+bool higher_is_better(const Series& series, const Value& blamed) {
+  if (series.better == Better::neither) {
+    blamed.refuse(fmt::format(
+        "\"{0}\" does not say whether higher or lower is better, so learners cannot be ranked by "
+        "it. "
+        "A plugin declares that as askbench.Series(\"{0}\", better=\"higher\") in Python, or with "
+        ".better = Better::higher in C++",
+        series.name));
+  }
+  return series.better == Better::higher;
 }
 
 Reading Reading::parse(const std::string& text) {

@@ -101,7 +101,12 @@ struct Results {
 
   /// The metric of this name, or null.
   const Metric* metric(std::string_view name) const;
-  /// The same, but an unknown name is refused at `blamed`.
+  /// The detail of this name, or null.
+  const Metric* detail(std::string_view name) const;
+  /// What a trial that has values used. Results of format 1 tell only what their metrics do; the
+  /// rest is NaN.
+  Usage usage(const Cell& cell) const;
+  /// The metric of this name, but an unknown name is refused at `blamed`.
   const Metric& require_metric(std::string_view name, const Value& blamed = {}) const;
   std::size_t require_learner(std::string_view name, const Value& blamed = {}) const;
   /// The metric by which the learners of its family are usually ranked.
@@ -112,7 +117,8 @@ struct Results {
   std::string describe_point(std::size_t point) const;
 };
 
-bool higher_is_better(std::string_view metric);
+/// Refuses, at `blamed`, a series that does not declare which way is better.
+bool higher_is_better(const Series& series, const Value& blamed = {});
 
 /// Where on its curve a trial is read: at its end, or at the last checkpoint within a budget.
 struct Reading {

@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
-#include "analysis/tables/export.hpp"
-#include "analysis/tables/summary.hpp"
 #include "cli/drawing.hpp"
 #include "cli/judging.hpp"
 #include "cli/ranking.hpp"
 #include "cli/running.hpp"
+#include "cli/summarising.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/parse/plugins.hpp"
@@ -32,27 +31,15 @@ ExitStatus trace(const Call& call) {
   return success;
 }
 
-ExitStatus summary(const Call& call) {
-  const auto format = call.choice(
-      "format", Choices<std::string (*)(const Results&, const Reading&)>{{"table", summary_table},
-                                                                         {"csv", summary_csv},
-                                                                         {"json", summary_json},
-                                                                         {"latex", summary_latex}});
-  const Results results = results_at(call.operand);
-  call.out << format(results, Reading::parse(call.text("at", ""))) << std::flush;
-  call.err << describe_failures(results);
-  return success;
-}
-
-ExitStatus export_command(const Call& call) {
-  export_csv(results_at(call.operand), call.all("metric"), call.has("final"), call.out);
-  return success;
+/// With the plugins that the call names.
+std::shared_ptr<const Registry> registry_of(const Call& call) {
+  const auto plugins = call.all("plugin");
+  return with_plugins(call.registry,
+                      Value::Table{{"plugins", Value::List(plugins.begin(), plugins.end())}});
 }
 
 ExitStatus list(const Call& call) {
-  const auto plugins = call.all("plugin");
-  const auto registry = with_plugins(
-      call.registry, Value::Table{{"plugins", Value::List(plugins.begin(), plugins.end())}});
+  const auto registry = registry_of(call);
   if (call.has("markdown")) {
     if (!call.operand.empty())
       throw InputError("--markdown describes everything, and takes no NAME");
@@ -71,7 +58,12 @@ ExitStatus validate(const Call& call) {
 }
 
 ExitStatus init(const Call& call) {
-  call.out << choose(starters(), "family", call.operand);
+  const auto registry = registry_of(call);
+  Choices<std::string_view> starters;
+  for (const auto& family : registry->families()) {
+    if (!family->starter.empty()) starters.emplace_back(family->name, family->starter);
+  }
+  call.out << choose(starters, "family", call.operand);
   return success;
 }
 
@@ -140,7 +132,7 @@ const std::vector<Command>& commands() {
        "FILE",
        "Print each learner's final means, with 95% intervals.",
        {{"format", "FORMAT", "table (default), csv, json or latex"}, at},
-       summary},
+       summary_command},
       {"compare",
        "FILE",
        "Compare the learners in pairs, or each with an earlier file.",
@@ -210,9 +202,9 @@ const std::vector<Command>& commands() {
        {set},
        validate},
       {"init",
-       "search|adaptation|cover",
-       "Print a starter scenario, which needs no data file.",
-       {},
+       "FAMILY",
+       "Print a family's starter scenario, which needs no data file.",
+       {{"plugin", "FILE", "where the family is defined, if it is not built in", true}},
        init}};
   return all;
 }

@@ -1,6 +1,5 @@
 #include "cli/judging.hpp"
 
-#include "analysis/statistics/comparison.hpp"
 #include "analysis/storage/results_file.hpp"
 #include "cli/running.hpp"
 #include "scenarios/judge/checking.hpp"
@@ -60,24 +59,6 @@ ExitStatus conform_command(const Call& call) {
     }
   }
   return status;
-}
-
-ExitStatus compare_command(const Call& call) {
-  const auto format =
-      call.choice("format", Choices<std::string (*)(const Comparison&)>{{"table", comparison_table},
-                                                                        {"json", comparison_json}});
-  const ComparisonOptions options{call.text("metric", ""), Reading::parse(call.text("at", "")),
-                                  call.number("alpha", types::share()),
-                                  call.number("reach", types::real())};
-  if (call.has("baseline") && options.reach)
-    throw InputError("--reach compares the learners of one file, and does not go with --baseline");
-  const Results results = results_at(call.operand);
-  const Comparison comparison =
-      call.has("baseline")
-          ? compare_with_baseline(results, results_at(call.text("baseline", "")), options)
-          : compare_learners(results, options);
-  call.out << format(comparison);
-  return comparison.alarming ? failure : success;
 }
 
 }  // namespace askbench

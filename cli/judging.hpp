@@ -8,6 +8,5 @@ namespace askbench {
 
 ExitStatus check_command(const Call& call);
 ExitStatus conform_command(const Call& call);
-ExitStatus compare_command(const Call& call);
 
 }  // namespace askbench

@@ -5,9 +5,11 @@ set_target_properties(askbench PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTA
 install(TARGETS askbench)
 install(TARGETS askbench_library EXPORT askbench
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/askbench)
-install(DIRECTORY sim learners oracles analysis scenarios ${generated}/sim
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/askbench
-        FILES_MATCHING PATTERN *.hpp REGEX "/(bounds|starters|studies|suites)$" EXCLUDE)
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/askbench/${folder})
+endforeach()
+install(DIRECTORY ${generated}/sim DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/askbench)
 install(DIRECTORY scenarios/bounds scenarios/starters scenarios/studies scenarios/suites
         DESTINATION ${CMAKE_INSTALL_DATADIR}/askbench/scenarios)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/askbench PATTERN __pycache__ EXCLUDE)

@@ -44,6 +44,11 @@ std::unique_ptr<Coverage> coverage_of(const ObjectiveView& view, const std::vect
   return coverage;
 }
 
+Reals dense(py::handle object) {
+  const bool sparse = !py::isinstance<py::array>(object) && py::hasattr(object, "toarray");
+  return {sparse ? object.attr("toarray")() : py::reinterpret_borrow<py::object>(object)};
+}
+
 }  // namespace
 
 Shared share(py::object object) {
@@ -101,8 +106,13 @@ py::object to_python(const std::shared_ptr<const Matrix>& matrix) {
   return view_of(values.data(), {matrix->rows(), matrix->columns()}, matrix);
 }
 
+bool holds(py::handle object, std::span<const double> values) {
+  const Reals array = dense(object);
+  return std::ranges::equal(std::span(array.data(), array.size()), values);
+}
+
 std::vector<double> to_reals(py::handle object) {
-  const Reals array(py::reinterpret_borrow<py::object>(object));
+  const Reals array = dense(object);
   std::vector values(array.data(), array.data() + array.size());
   if (!std::ranges::all_of(values,
                            [](double value) { return std::abs(value) <= types::largest_real; }))
@@ -111,15 +121,15 @@ std::vector<double> to_reals(py::handle object) {
 }
 
 std::shared_ptr<const Matrix> to_matrix(py::handle object) {
-  const Reals array(py::hasattr(object, "toarray") ? object.attr("toarray")()
-                                                   : py::reinterpret_borrow<py::object>(object));
+  const Reals array = dense(object);
   if (array.ndim() != 2 || array.size() == 0)
     throw std::runtime_error("features must be a matrix, with a row for each item");
   return std::make_shared<DenseMatrix>(array.shape(1), to_reals(array));
 }
 
 void report_series(const py::object& component, Recorder& recorder) {
-  for (const py::handle name : component.attr("series")) {
+  for (const py::handle series : component.attr("series")) {
+    const py::object name = py::getattr(series, "name", series);
     if (const auto text = name.cast<std::string>(); recorder.wants(text))
       recorder.set(text, py::float_(component.attr(name)));
   }
@@ -171,6 +181,7 @@ Item View<Search>::action(py::handle move) {
 
 template <>
 py::object View<Search>::answer(const Search::Feedback& feedback) {
+  show({feedback.arms ? feedback.arms : setup_.features, {}});
   if (std::exchange(marked_, !feedback.marks.empty()) || marked_)
     self_.attr("marks") = feedback.marks;
   return py::float_(feedback.reward);
@@ -230,6 +241,7 @@ Cover::Action View<Cover>::action(py::handle move) {
 
 template <>
 py::object View<Cover>::answer(const Cover::Feedback& feedback) {
+  show({feedback.advice});
   if (setup_.partial) return py::cast(feedback.shortfalls);
   py::list objectives;
   for (const auto& objective : feedback.objectives)

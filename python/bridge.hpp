@@ -71,6 +71,8 @@ Value to_value(py::handle object);
 py::object to_python(const std::shared_ptr<const Matrix>& matrix);
 std::shared_ptr<const Matrix> to_matrix(py::handle object);
 std::vector<double> to_reals(py::handle object);
+/// Whether an array has just these values.
+bool holds(py::handle object, std::span<const double> values);
 
 /// Records the attributes that a component's `series` names.
 void report_series(const py::object& component, Recorder& recorder);
@@ -95,6 +97,7 @@ class View {
   void show(const typename P::Context& context);
   typename P::Action action(py::handle move);
   py::object describe(const typename P::Action& action) const { return py::cast(action); }
+  /// It also shows the features or the advice of the query's own round.
   py::object answer(const typename P::Feedback& feedback);
 
  private:
@@ -105,6 +108,16 @@ class View {
   bool marked_ = false;
   std::shared_ptr<void> alive_ = std::make_shared<char>();
 };
+
+/// An action, or a member of the package's `Signal`, whose type is given.
+template <class P>
+typename P::Learner::Move to_move(py::handle move, View<P>& view, py::handle signal) {
+  if (!py::type::handle_of(move).is(signal)) return view.action(move);
+  const auto name = move.attr("name").cast<std::string>();
+  if (name == "WAIT") return Wait{};
+  if (name == "PASS") return Pass{};
+  return Done{};
+}
 
 /// Registers a subclass of one of the package's learners or oracles.
 void add_learner(Registry& registry, const Descriptor& descriptor, std::string_view family,

@@ -26,13 +26,7 @@ class PythonLearner : public P::Learner {
   typename P::Learner::Move act(const typename P::Context& context) override {
     return guarded([&]() -> typename P::Learner::Move {
       view_.show(context);
-      const py::object move = act_();
-      if (Py_TYPE(move.ptr()) != reinterpret_cast<PyTypeObject*>(signal_.ptr()))
-        return view_.action(move);
-      const auto name = move.attr("name").cast<std::string>();
-      if (name == "WAIT") return Wait{};
-      if (name == "PASS") return Pass{};
-      return Done{};
+      return to_move(act_(), view_, signal_);
     });
   }
 

@@ -1,9 +1,7 @@
 #include "python/loading.hpp"
 
-#include <pybind11/stl/filesystem.h>
-
-#include "analysis/storage/atomic_file.hpp"
 #include "oracles/data/formats/archive.hpp"
+#include "python/components.hpp"
 #include "scenarios/parse/document.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -40,49 +38,7 @@ class LentArrays final : public Archive {
   std::string hashes_;
 };
 
-Type type_named(const std::string& name) {
-  if (name == "bool") return types::flag();
-  if (name == "int") return types::whole(std::numeric_limits<std::int64_t>::min());
-  if (name == "float") return types::real();
-  return name == "str" ? types::text() : types::path();
-}
-
-void add_class(Registry& registry, py::handle type) {
-  const py::dict about = helper("describe")(type);
-  Descriptor descriptor{.name = py::str(about["name"]), .summary = py::str(about["summary"])};
-  for (const py::handle each : about["parameters"]) {
-    const auto [name, kind, required, fallback, changeable] =
-        each.cast<std::tuple<std::string, std::string, bool, py::object, bool>>();
-    descriptor.parameters.push_back(
-        {name, type_named(kind), required ? types::required : std::optional(to_value(fallback)),
-         "a parameter of " + descriptor.name, changeable ? Timing::changeable : Timing::fixed});
-  }
-  for (const py::handle name : about["series"])
-    descriptor.series.push_back({py::str(name), "recorded by " + descriptor.name});
-  const auto add = about["role"].cast<std::string>() == "learner" ? add_learner : add_oracle;
-  add(registry, descriptor, about["family"].cast<std::string>(),
-      share(py::reinterpret_borrow<py::object>(type)));
-}
-
-std::vector<std::filesystem::path> load_script(const std::filesystem::path& path,
-                                               Registry& registry) {
-  return guarded([&] {
-    const py::tuple loaded = helper("load_plugin")(path);
-    for (const py::handle type : loaded[0]) add_class(registry, type);
-    return loaded[1].cast<std::vector<std::filesystem::path>>();
-  });
-}
-
 }  // namespace
-
-std::shared_ptr<Registry> registry_with(const py::list& classes) {
-  const auto registry = std::make_shared<Registry>(builtin_registry());
-  registry->load_script = load_script;
-  const std::size_t known = registry->components().size();
-  for (const py::handle type : classes) add_class(*registry, type);
-  registry->stamp(known, unique_name());
-  return registry;
-}
 
 std::shared_ptr<Scenario> load(const py::object& source, const py::dict& settings,
                                const py::dict& arrays, const py::list& classes) {

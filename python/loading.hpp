@@ -5,10 +5,6 @@
 
 namespace askbench::python {
 
-/// The built-in components, able to load Python plugins, and with these classes added. Nothing says
-/// what a live class depends on, so its results are never reused.
-std::shared_ptr<Registry> registry_with(const py::list& classes);
-
 /// From a file or a dict. `arrays` has, for each data path that is not a file, its arrays by name,
 /// each as (NPY header, contiguous array).
 std::shared_ptr<Scenario> load(const py::object& source, const py::dict& settings,

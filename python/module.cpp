@@ -7,6 +7,7 @@
 #include "analysis/storage/results_file.hpp"
 #include "analysis/tables/summary.hpp"
 #include "cli/command.hpp"
+#include "python/components.hpp"
 #include "python/loading.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"

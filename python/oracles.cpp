@@ -76,18 +76,24 @@ class PythonSearch final : public Search::Oracle {
   const Search::Truth& truth() const override { return *truth_; }
   void report(Recorder& recorder) const override { instance_.report(recorder); }
 
+  const Search::Arms& arms() const override { return arms_; }
+
   Search::Feedback answer(const Item& item) override {
-    const double reward =
-        guarded([&]() -> double { return py::float_((*instance_).attr("answer")(item)); });
+    if (next_truth_) truth_ = std::exchange(next_truth_, nullptr);
+    const Search::Arms played = arms_;
+    const double reward = guarded([&]() -> double {
+      const double answered = py::float_((*instance_).attr("answer")(item));
+      if (may_change_) follow(*instance_);
+      return answered;
+    });
     if (!(std::abs(reward) <= types::largest_real))
       throw std::runtime_error(fmt::format("the oracle answered {}", reward));
-    return {reward};
+    return {.reward = reward, .arms = played == setup_.features ? nullptr : played};
   }
 
  private:
   void adopt(const py::object& self) {
     const std::vector<double> range = to_reals(self.attr("reward_range"));
-    std::vector<double> means = to_reals(self.attr("means"));
     const bool repeats = py::bool_(self.attr("repeats"));
     setup_ = {.features = to_matrix(self.attr("features")),
               .repeats = repeats,
@@ -97,17 +103,55 @@ class PythonSearch final : public Search::Oracle {
                           .high = range.at(1),
                           .threshold = repeats ? std::nullopt
                                                : std::optional(std::midpoint(range[0], range[1]))}};
+    arms_ = setup_.features;
+    truth_ = truth_of(self);
+    may_change_ = py::bool_(helper("has_own_answer")(self));
+    if (repeats) {
+      shown_ = dense_values(self.attr("features"));
+    } else {
+      pool_ = share(helper("freeze_features")(self));
+    }
+  }
+
+  std::shared_ptr<const Search::Truth> truth_of(const py::object& self) const {
+    std::vector<double> means = to_reals(self.attr("means"));
+    const Search::Rewards& rewards = setup_.rewards;
     if (means.size() != setup_.features->rows())
       throw std::runtime_error("`means` must have a value for each row of `features`");
-    if (std::ranges::min(means) < range[0] - 1e-12 || std::ranges::max(means) > range[1] + 1e-12)
+    if (std::ranges::min(means) < rewards.low - 1e-12 ||
+        std::ranges::max(means) > rewards.high + 1e-12)
       throw std::runtime_error(fmt::format(
-          "`means` must lie within `reward_range`, which is ({}, {})", range[0], range[1]));
-    truth_ = std::make_shared<Search::Truth>(std::move(means), setup_.rewards.threshold);
+          "`means` must lie within `reward_range`, which is ({}, {})", rewards.low, rewards.high));
+    return std::make_shared<Search::Truth>(std::move(means), rewards.threshold);
+  }
+
+  /// Takes up, for the next round, whatever `answer` has changed.
+  void follow(const py::object& self) {
+    if (!holds(self.attr("means"), *truth_->means())) next_truth_ = truth_of(self);
+    const py::object features = self.attr("features");
+    if (pool_) {
+      if (!features.is(*pool_)) throw std::runtime_error("a pool's `features` must not change");
+    } else if (!holds(features, *shown_)) {
+      arms_ = to_matrix(features);
+      shown_ = dense_values(features);
+      if (arms_->rows() != setup_.features->rows() ||
+          arms_->columns() != setup_.features->columns())
+        throw std::runtime_error("`features` must keep its shape");
+    }
+  }
+
+  static std::shared_ptr<const std::vector<double>> dense_values(py::handle features) {
+    return std::make_shared<std::vector<double>>(to_reals(features));
   }
 
   Instance instance_;
   Search::Setup setup_;
+  bool may_change_ = false;
+  Search::Arms arms_;                                 ///< The features of the next round.
+  std::shared_ptr<const std::vector<double>> shown_;  ///< Their values, unless it is a pool.
+  Shared pool_;  ///< A pool's features, which every learner's copy shares, read-only.
   std::shared_ptr<const Search::Truth> truth_;
+  std::shared_ptr<const Search::Truth> next_truth_;  ///< Null unless it differs.
 };
 
 class PythonShift final : public Shift {

@@ -1,7 +1,6 @@
 // A trial that a Python loop steps itself.
 
 #include "python/bridge.hpp"
-#include "scenarios/parse/changes.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/error.hpp"
 
@@ -20,127 +19,138 @@ class Stepper {
   virtual py::dict metrics(const py::object& predict) = 0;
 };
 
-/// Stands in for a learner when the referee measures.
+/// What the Python loop and its stand-in share.
 template <class P>
-class Bystander : public P::Learner {
- public:
-  explicit Bystander(const py::object& /*predict*/) {}
-
-  typename P::Learner::Move act(const typename P::Context& /*context*/) override { return Done{}; }
-  void observe(Ticket /*ticket*/, const typename P::Action& /*action*/,
-               const typename P::Feedback& /*feedback*/) override {}
+struct Seat {
+  py::handle trial;
+  std::optional<View<P>> view{};
+  py::list answers{};  ///< Those that have come since the last move.
+  py::object predict{};
 };
 
-class Predicting final : public Bystander<Adaptation> {
+/// Takes the learner's place in the engine, and passes on what it is told.
+template <class P>
+class StandIn : public P::Learner {
  public:
-  explicit Predicting(const py::object& predict) : Bystander(predict), predict_(predict) {
-    if (predict.is_none())
-      throw py::type_error("in adaptation, metrics() needs a function that predicts labels");
+  StandIn(const Briefing<P>& briefing, Seat<P>* seat) : seat_(*seat) {
+    seat_.view.emplace(seat_.trial, briefing.setup);
   }
-  std::vector<Adaptation::Label> predict(const Adaptation::Points& points) const override {
-    return to_reals(predict_(to_python(points)));
+
+  typename P::Learner::Move act(const typename P::Context& /*context*/) override {
+    throw std::logic_error("the moves of a stepped trial come from its caller");
   }
+  void observe(Ticket ticket, const typename P::Action& action,
+               const typename P::Feedback& feedback) override {
+    seat_.answers.append(py::make_tuple(ticket, action, seat_.view->answer(feedback)));
+  }
+  void miss(Ticket ticket, const typename P::Action& action) override {
+    seat_.answers.append(py::make_tuple(ticket, action, py::none()));
+  }
+
+ protected:
+  const Seat<P>& seat() const { return seat_; }
 
  private:
-  const py::object& predict_;
+  Seat<P>& seat_;
 };
 
-template <class P, class Learner = Bystander<P>>
+class PredictingStandIn final : public StandIn<Adaptation> {
+ public:
+  using StandIn::StandIn;
+
+  std::vector<Adaptation::Label> predict(const Adaptation::Points& points) const override {
+    if (seat().predict.is_none())
+      throw py::type_error("in adaptation, metrics() needs a function that predicts labels");
+    return to_reals(seat().predict(to_python(points)));
+  }
+};
+
+template <class P, class Learner = StandIn<P>>
 class StepperOf final : public Stepper {
  public:
-  StepperOf(std::shared_ptr<const Scenario> scenario, std::size_t trial, py::handle self)
+  StepperOf(std::shared_ptr<const Scenario> scenario, std::size_t number, py::handle trial,
+            const py::object& predict)
       : scenario_(std::move(scenario)),
-        oracle_(scenario_->registry->find(Role::oracle, "", point().settings["oracle"]["type"])),
-        changes_(changes_of(point().settings, oracle_)),
-        world_(drawn({scenario_->seed, trial})),
-        referee_(referee()),
-        view_(self, world_.current().setup()) {
-    open_round();
+        seat_{.trial = trial, .predict = predict},
+        stand_in_{
+            {}, Role::learner, P::name, LearnerFactory<P>([this](const Briefing<P>& briefing) {
+              return std::make_unique<Learner>(briefing, &seat_);
+            })},
+        entrant_{
+            .learner = &stand_in_, .parameters = {}, .reference = point().entrants[0].reference},
+        rules_(point().rules),
+        world_(point().environment->draw(scenario_->streams(number))) {
+    rules_.steps = {rules_.horizon};
+    // A stream's running error needs a prediction of each point as it comes.
+    std::erase_if(rules_.series, [&](const Series& series) {
+      return predict.is_none() && (series.name == "running_error" || series.name == "recent_error");
+    });
+    trial_ = world_->start(entrant_, rules_);
+    advance();
   }
 
-  bool over() const override {
-    return round_ == std::min(point().rules.affordable, point().rules.budget.queries) ||
-           referee_.exhausted();
-  }
+  bool over() const override { return over_; }
 
-  py::object ask(py::handle move) override {
-    if (over()) throw IllegalMove("the trial is over");
-    const typename P::Action action = view_.action(move);
-    referee_.admit(action);
-    const typename P::Feedback feedback = world_.answer(action);
-    referee_.settle(referee_.score(action, world_.current().truth(), world_.index()), &feedback);
-    ++round_;
-    open_round();
-    return view_.answer(feedback);
+  py::object ask(py::handle chosen) override {
+    if (over_) throw IllegalMove("the trial is over");
+    auto move = to_move(chosen, *seat_.view, signal_);
+    const bool asks = std::holds_alternative<typename P::Action>(move);
+    typed().play(std::move(move));
+    issued_ += asks ? 1 : 0;
+    advance();
+    for (const py::handle each : seat_.answers) {
+      if (asks && each[py::int_(0)].template cast<Ticket>() == issued_ - 1)
+        return each[py::int_(2)];
+    }
+    return py::none();
   }
 
   py::dict metrics(const py::object& predict) override {
-    Recorder recorder(scenario_->series(), 1);
-    // NOLINTNEXTLINE(misc-const-correctness): in some families, measuring changes the referee.
-    typename P::Referee judge = referee_;
-    judge.measure(Learner(predict), world_.current(), recorder);
-    judge.conclude(recorder);
-    world_.current().report(recorder);
-    recorder.set("queries", static_cast<double>(round_));
-    const std::vector<double> values = std::move(recorder).finish();
+    if (!predict.is_none()) seat_.predict = predict;
+    const std::vector<double> values = trial_->values_so_far();
     const py::dict named;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!std::isnan(values[i])) named[py::str(scenario_->series()[i].name)] = values[i];
+      if (!std::isnan(values[i])) named[py::str(rules_.series[i].name)] = values[i];
     }
     return named;
   }
 
  private:
   const Point& point() const { return scenario_->points[0]; }
+  SteppedTrialOf<P>& typed() { return static_cast<SteppedTrialOf<P>&>(*trial_); }
 
-  Phases<P> drawn(const Streams& streams) const {
-    const auto& factory = std::any_cast<const OracleFactory<P>&>(oracle_.factory);
-    typename Phases<P>::Oracles oracles;
-    oracles.push_back(factory.build(point().settings["oracle"], *scenario_->inputs));
-    for (const Change& change : changes_)
-      oracles.push_back(factory.build(change.oracle, *scenario_->inputs));
-    for (const auto& oracle : oracles) oracle->draw(streams);
-    return {std::move(oracles), changes_, streams("change")};
-  }
-
-  typename P::Referee referee() const {
-    const Component* reference = point().entrants[0].reference;
-    if constexpr (std::is_same_v<P, Cover>) {
-      return {world_.current().setup(), changes_.size() + 1,
-              reference == nullptr ? Cover::Reference{}
-                                   : std::any_cast<Cover::Reference>(reference->factory)};
-    } else {
-      return {world_.current().setup(), changes_.size() + 1};
-    }
-  }
-
-  void open_round() {
-    if (over()) return;
-    world_.enter(round_, 0);
-    view_.show(referee_.context(world_.current()));
+  void advance() {
+    seat_.trial.attr("answers") = seat_.answers = py::list();
+    over_ = !trial_->await_move();
+    if (!over_) seat_.view->show(typed().context());
   }
 
   std::shared_ptr<const Scenario> scenario_;
-  const Component& oracle_;
-  std::vector<Change> changes_;
-  Phases<P> world_;
-  typename P::Referee referee_;
-  View<P> view_;
-  std::size_t round_ = 0;
+  Seat<P> seat_;
+  Component stand_in_;
+  Entrant entrant_;
+  Rules rules_;
+  std::unique_ptr<World> world_;
+  std::unique_ptr<SteppedTrial> trial_;
+  py::object signal_ = helper("Signal");
+  Ticket issued_ = 0;
+  bool over_ = false;
 };
 
-std::unique_ptr<Stepper> stepper(const std::shared_ptr<Scenario>& scenario, std::size_t trial,
-                                 py::handle self) {
-  const Point& point = scenario->points[0];
-  if (scenario->points.size() > 1 || point.labelers || point.outline.offers(Trait::stream))
-    throw InputError(
-        "a trial that you step yourself takes no sweep, labelers or stream; for those, write a "
-        "learner");
-  if (scenario->family->name == Search::name)
-    return std::make_unique<StepperOf<Search>>(scenario, trial, self);
-  if (scenario->family->name == Cover::name)
-    return std::make_unique<StepperOf<Cover>>(scenario, trial, self);
-  return std::make_unique<StepperOf<Adaptation, Predicting>>(scenario, trial, self);
+std::unique_ptr<Stepper> stepper(const std::shared_ptr<Scenario>& scenario, std::size_t number,
+                                 py::handle trial, const py::object& predict) {
+  if (scenario->points.size() > 1)
+    throw InputError("a trial that you step yourself takes no sweep; choose a point with `set`");
+  const std::string_view family = scenario->family->name;
+  if (family == Search::name)
+    return std::make_unique<StepperOf<Search>>(scenario, number, trial, predict);
+  if (family == Cover::name)
+    return std::make_unique<StepperOf<Cover>>(scenario, number, trial, predict);
+  if (family == Adaptation::name) {
+    return std::make_unique<StepperOf<Adaptation, PredictingStandIn>>(scenario, number, trial,
+                                                                      predict);
+  }
+  throw InputError("Python cannot step a trial of a plugin's own family");
 }
 
 }  // namespace

@@ -13,9 +13,6 @@ std::string_view version();
 /// A hash of the sources, the compiler and its options.
 std::string_view build_hash();
 
-/// The starter scenario of each family, by the family's name.
-std::vector<std::pair<std::string_view, std::string_view>> starters();
-
 /// The suites of standard tasks, by name.
 std::vector<std::pair<std::string_view, std::string_view>> suites();
 

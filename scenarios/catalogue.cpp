@@ -120,7 +120,8 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string list_components(const Registry& registry) {
   Rows rows;
-  for (const Family& family : families()) {
+  for (const auto& known : registry.families()) {
+    const Family& family = *known;
     for (const Component* each : members(registry, family)) {
       const std::string& summary = each->descriptor.summary;
       rows.push_back({std::string(family.name), std::string(name_of(each->role)),
@@ -162,7 +163,8 @@ std::string reference_page(const Registry& registry) {
   page += "\nEvery `[[learner]]` takes these keys besides its own.\n" +
           markdown_parameters(learner_parameters(), spelt) + markdown_series(engine_series()) +
           "\nLabelers record these too.\n" + markdown_series(LabelerSettings::all_series());
-  for (const Family& family : families()) {
+  for (const auto& known : registry.families()) {
+    const Family& family = *known;
     page += fmt::format("\n## The {} family\n{}", family.name, markdown_series(family.metrics));
     for (const Component* each : members(registry, family)) {
       page += fmt::format("\n### `{}` ({})\n\n{}\n{}", each->descriptor.name, name_of(each->role),

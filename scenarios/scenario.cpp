@@ -11,6 +11,7 @@
 #include "scenarios/judge/claims.hpp"
 #include "scenarios/parse/changes.hpp"
 #include "scenarios/parse/document.hpp"
+#include "scenarios/parse/idle_keys.hpp"
 #include "scenarios/parse/metric_choice.hpp"
 #include "scenarios/parse/plugins.hpp"
 #include "scenarios/parse/settings.hpp"
@@ -18,6 +19,7 @@
 #include "scenarios/run/provenance.hpp"
 #include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
+#include "sim/protocols/builtin.hpp"
 #include "sim/settings/value_text.hpp"
 
 namespace askbench {
@@ -44,8 +46,9 @@ std::vector<Entrant> entrants_of(const Parameters& settings, const Family& famil
 }
 
 /// Everything that can be recorded at a point.
-std::vector<Series> offered_series(const Component& oracle, const Point& point) {
-  std::vector<Series> offered = family_of(oracle).metrics;
+std::vector<Series> offered_series(const Family& family, const Component& oracle,
+                                   const Point& point) {
+  std::vector<Series> offered = family.metrics;
   std::erase_if(offered, [&](const Series& series) {
     return std::ranges::count(point.outline.omitted, series.name) > 0;
   });
@@ -75,16 +78,18 @@ Rules rules_of(const Point& point) {
   if (budget["queries"].given()) rules.budget.queries = budget["queries"].count();
   if (budget["cost"].given()) rules.budget.cost = budget["cost"].real();
   if (budget["time"].given()) rules.budget.time = budget["time"].real();
-  if (const LabelerSettings* staff = point.labelers.get()) {
-    rules.pacing = staff->pacing;
-    std::tie(rules.affordable, rules.may_be_cut) = staff->affordable(rules.budget, rules.horizon);
-    rules.labelers = [staff, cost = rules.budget.cost](Clock& clock, const Streams& streams) {
-      return labeler_pool(*staff, cost, clock, streams);
+  if (const LabelerSettings* labelers = point.labelers.get()) {
+    rules.pacing = labelers->pacing;
+    std::tie(rules.affordable, rules.may_be_cut) =
+        labelers->affordable(rules.budget, rules.horizon);
+    rules.labelers = [labelers, cost = rules.budget.cost](Clock& clock, const Streams& streams) {
+      return labeler_pool(*labelers, cost, clock, streams);
     };
   } else {
     rules.affordable = static_cast<std::size_t>(
         std::min(static_cast<double>(rules.horizon), Budget::padded(rules.budget.cost)));
   }
+  rules.affordable = std::min(rules.affordable, rules.budget.queries);
   rules.steps = spaced_steps(rules.horizon, settings["record"].count());
   for (const Value& detail : settings["store"].list()) {
     if (std::ranges::count(rules.details, detail.text()) > 0) continue;
@@ -107,7 +112,7 @@ void check_fit(const Entrant& entrant, const Outline& outline) {
 
 Point prepare_point(Parameters settings, const Component& oracle, const Registry& registry,
                     const Inputs& inputs) {
-  const Family& family = family_of(oracle);
+  const Family& family = registry.family_of(oracle);
   Point point;
   point.entrants = entrants_of(settings, family, registry);
   point.environment =
@@ -185,11 +190,26 @@ std::vector<Series> own_series(const Entrant& entrant) {
   std::vector<Series> series = entrant.learner->descriptor.series;
   for (const Component* monitor : entrant.monitors) {
     const MonitorSeries names(monitor->descriptor.name);
-    series.push_back({names.ratio, "worst ratio so far. " + monitor->descriptor.summary});
-    series.push_back({names.step, "the step at which that ratio was seen"});
-    offer_series(series, monitor->descriptor.series);
+    std::vector<Series> watched{{names.ratio, "worst ratio so far. " + monitor->descriptor.summary,
+                                 true, "", "", Better::lower, Accrual::total, Writer::monitor},
+                                {.name = names.step,
+                                 .help = "the step at which that ratio was seen",
+                                 .writer = Writer::monitor}};
+    std::ranges::copy(monitor->descriptor.series, std::back_inserter(watched));
+    for (Series& each : watched) {
+      if (std::ranges::count(series, each.name, &Series::name) > 0) {
+        entrant.parameters["monitors"].refuse(
+            fmt::format("\"{}\" records \"{}\", and so does the learner or another of its monitors",
+                        monitor->descriptor.name, each.name));
+      }
+      series.push_back(std::move(each));
+    }
   }
   return series;
+}
+
+Streams Scenario::streams(std::size_t trial) const {
+  return {seed, trial, whole["ties"].text() == "lowest"};
 }
 
 std::size_t Scenario::checkpoints() const {
@@ -211,7 +231,7 @@ Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
   const Registry& registry = *scenario.registry;
   scenario.inputs = std::move(inputs);
   const Component& oracle = registry.find(Role::oracle, "", whole["oracle"]["type"]);
-  scenario.family = &family_of(oracle);
+  scenario.family = &registry.family_of(oracle);
   for (const Value& learner : whole["learner"].list())
     scenario.learners.push_back(learner["name"].text());
   const double cells = static_cast<double>(points.size() * scenario.learners.size()) *
@@ -221,7 +241,7 @@ Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
   std::set<std::string> needed;
   for (Parameters& point : points) {
     scenario.points.push_back(prepare_point(std::move(point), oracle, registry, *scenario.inputs));
-    std::vector<Series> offer = offered_series(oracle, scenario.points.back());
+    std::vector<Series> offer = offered_series(*scenario.family, oracle, scenario.points.back());
     make_claims(scenario.points.back(), offer, scenario, needed);
     if (offers.empty() || offers.back() != offer) offers.push_back(std::move(offer));
     check_size(whole, cells, static_cast<double>(scenario.points.back().rules.steps.size()));
@@ -250,15 +270,16 @@ Scenario prepare_scenario(const Value& written, const Registry& registry,
   }
   if (needs_tuning(scenario))
     tuning_stage(scenario);  // It refuses what is wrong with the candidates.
+  refuse_idle_keys(scenario);
   return scenario;
 }
 
 Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
                        const Registry& registry, std::shared_ptr<const Inputs> inputs) {
   const Results stored = looks_like_results(path) ? read_results(path) : Results{};
-  Value written = stored.points > 0
-                      ? parse_toml(stored.about("scenario"), {path.string(), path.parent_path()})
-                      : read_toml(path);
+  Value written = stored.points > 0 ? parse_toml(stored.about("scenario"),
+                                                 {path.string(), path.parent_path(), true})
+                                    : read_toml(path);
   for (const std::string& setting : settings) apply_setting(written, setting);
   Scenario scenario = prepare_scenario(written, registry, std::move(inputs));
   if (stored.points > 0) check_same_data(scenario, stored);
@@ -267,6 +288,7 @@ Scenario load_scenario(const std::filesystem::path& path, std::span<const std::s
 
 Registry builtin_registry() {
   Registry registry;
+  add_builtin_families(registry);
   add_builtin_learners(registry);
   add_builtin_oracles(registry);
   return registry;

@@ -43,6 +43,9 @@ struct Scenario {
   const std::vector<Series>& series() const { return points.front().rules.series; }
   /// The most that any point has.
   std::size_t checkpoints() const;
+  Streams streams(std::size_t trial) const;
+  /// The series by which its learners are usually ranked.
+  const Series& headline() const { return family->headline(points.front().outline, series()); }
 };
 
 /// Every fault that can be found without playing a trial is refused here, with an InputError.

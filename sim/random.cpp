@@ -3,6 +3,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <boost/random/exponential_distribution.hpp>
+#include <boost/random/normal_distribution.hpp>
+#include <boost/random/uniform_01.hpp>
+#include <boost/random/uniform_int_distribution.hpp>
 
 namespace askbench {
 
@@ -12,9 +16,22 @@ Random::Random(std::uint64_t seed, std::uint64_t trial, std::string_view role)
 Random Random::fork(std::uint64_t first, std::uint64_t second) const {
   Random forked;
   forked.key_ = key_;
+  // The counter has room for one branch, so a fork of a fork keeps its parent's in the key.
+  if (branch_ != decltype(branch_){})
+    forked.key_[1] = XXH64(branch_.data(), sizeof branch_, key_[1]);
   forked.trial_ = trial_;
   forked.branch_ = {first + 1, second};
   return forked;
+}
+
+double Random::uniform() { return boost::random::uniform_01<double>{}(*this); }
+
+double Random::normal() { return boost::random::normal_distribution<double>{}(*this); }
+
+double Random::exponential() { return boost::random::exponential_distribution<double>{}(*this); }
+
+std::size_t Random::below(std::size_t count) {
+  return boost::random::uniform_int_distribution<std::size_t>{0, count - 1}(*this);
 }
 
 std::size_t Random::weighted(std::span<const double> chances) {

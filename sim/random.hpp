@@ -1,14 +1,12 @@
 #pragma once
 
 #include <array>
-#include <boost/random/exponential_distribution.hpp>
-#include <boost/random/normal_distribution.hpp>
-#include <boost/random/uniform_01.hpp>
-#include <boost/random/uniform_int_distribution.hpp>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <utility>
+
+#include "sim/ties.hpp"
 
 namespace askbench {
 
@@ -33,14 +31,12 @@ class Random {
   }
 
   /// Uniform on [0, 1).
-  double uniform() { return boost::random::uniform_01<double>{}(*this); }
-  double normal() { return boost::random::normal_distribution<double>{}(*this); }
+  double uniform();
+  double normal();
   /// With mean 1.
-  double exponential() { return boost::random::exponential_distribution<double>{}(*this); }
+  double exponential();
   /// Uniform on 0 ... count - 1.
-  std::size_t below(std::size_t count) {
-    return boost::random::uniform_int_distribution<std::size_t>{0, count - 1}(*this);
-  }
+  std::size_t below(std::size_t count);
 
   /// An index drawn in proportion to the chances, whose sum is 1.
   std::size_t weighted(std::span<const double> chances);
@@ -71,8 +67,10 @@ class Random {
 struct Streams {
   std::uint64_t seed = 0;
   std::uint64_t trial = 0;
+  bool lowest_wins_ties = false;
 
   Random operator()(std::string_view role) const { return {seed, trial, role}; }
+  TieOrder ties() const { return lowest_wins_ties ? TieOrder() : TieOrder((*this)("ties")()); }
 };
 
 }  // namespace askbench

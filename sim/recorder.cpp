@@ -1,47 +1,47 @@
 #include "sim/recorder.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <limits>
+
+#include "sim/engine/record.hpp"
+#include "sim/error.hpp"
 
 namespace askbench {
+namespace {
 
-std::vector<std::size_t> spaced_steps(std::size_t horizon, std::size_t count) {
-  std::vector<std::size_t> steps(std::min(horizon, count));
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    steps[i] = ((i + 1) * horizon + steps.size() - 1) / steps.size();
-  }
-  return steps;
+[[noreturn]] void refuse_write(Writer writer, std::string_view name) {
+  throw IllegalMove(fmt::format("the {} recorded \"{}\", which is not a series that it declares",
+                                writer_names.at(static_cast<std::size_t>(writer)), name));
 }
 
-Recorder::Recorder(std::span<const Series> series, std::size_t checkpoints,
-                   std::span<const std::string> details)
-    : series_(series),
-      checkpoints_(checkpoints),
-      values_(series.size() * checkpoints, std::numeric_limits<double>::quiet_NaN()) {
-  for (const std::string& name : details) details_.try_emplace(name);
+}  // namespace
+
+std::span<const Series> Recorder::series() const { return record_.series(); }
+
+bool Recorder::wants(std::string_view name) const {
+  return record_.index_of(name) < series().size();
 }
 
-void Recorder::keep(std::string_view detail, double value) {
-  if (const auto found = details_.find(detail); found != details_.end())
-    found->second.push_back(value);
-}
-
-std::size_t Recorder::index_of(std::string_view name) const {
-  return static_cast<std::size_t>(std::ranges::find(series_, name, &Series::name) -
-                                  series_.begin());
+void Recorder::set(std::string_view name, double value) {
+  set_at(record_.checkpoint(), name, value);
 }
 
 void Recorder::set_at(std::size_t checkpoint, std::string_view name, double value) {
-  const std::size_t index = index_of(name);
-  if (index < series_.size()) values_[index * checkpoints_ + checkpoint] = value;
+  if (declared_ && std::ranges::count(*declared_, name, &Series::name) == 0)
+    refuse_write(writer_, name);
+  const std::size_t index = record_.index_of(name);
+  if (index == series().size()) return;
+  if (series()[index].writer != writer_) refuse_write(writer_, name);
+  record_.at(index, checkpoint) = value;
 }
 
-std::vector<double> Recorder::finish() && {
-  for (std::size_t index = 0; index < series_.size(); ++index) {
-    const auto row = std::span(values_).subspan(index * checkpoints_, checkpoints_);
-    std::ranges::fill(row.subspan(checkpoint_ + 1), row[checkpoint_]);
-  }
-  return std::move(values_);
+bool Recorder::keeps(std::string_view detail) const { return record_.details().contains(detail); }
+
+void Recorder::keep(std::string_view detail, double value) {
+  if (writer_ != Writer::referee) refuse_write(writer_, detail);
+  if (const auto found = record_.details().find(detail); found != record_.details().end())
+    found->second.push_back(value);
 }
 
 }  // namespace askbench

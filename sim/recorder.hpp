@@ -1,66 +1,41 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
+#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
+
+#include "sim/series.hpp"
 
 namespace askbench {
 
-/// A quantity recorded at every checkpoint: a built-in metric, or a component's own.
-struct Series {
-  std::string name;
-  std::string help;
-  bool usual = true;  ///< Whether it is recorded without being asked for.
-  /// Formulas over `step` and the oracle's constants between which it lies, if they are known.
-  std::string least{};
-  std::string most{};
+class Record;
 
-  friend bool operator==(const Series&, const Series&) = default;
-};
-
-/// Lists of any length that a trial leaves, such as the items queried, by name.
-using Details = std::map<std::string, std::vector<double>, std::less<>>;
-
-/// `count` evenly spaced steps that end at `horizon`, or every step if there are fewer.
-std::vector<std::size_t> spaced_steps(std::size_t horizon, std::size_t count);
-
-/// The recorded series of one learner in one trial. What is never set stays NaN.
+/// One writer's access to the record of a trial. It can set only what that writer has declared.
 class Recorder {
  public:
-  Recorder(std::span<const Series> series, std::size_t checkpoints,
-           std::span<const std::string> details = {});
+  /// Where several write in one role, as monitors do, `declared` has the series of this one.
+  Recorder(Record& record, Writer writer, std::optional<std::span<const Series>> declared = {})
+      : record_(record), writer_(writer), declared_(declared) {}
 
-  std::span<const Series> series() const { return series_; }
-
+  /// All that the scenario records.
+  std::span<const Series> series() const;
   /// Whether the scenario records this series, for those that are costly to evaluate.
-  bool wants(std::string_view name) const { return index_of(name) < series_.size(); }
+  bool wants(std::string_view name) const;
   /// Sets a series at the current checkpoint. One that the scenario does not record is dropped.
-  void set(std::string_view name, double value) { set_at(checkpoint_, name, value); }
+  void set(std::string_view name, double value);
   /// Sets a series at an earlier checkpoint, once hindsight has told its value.
   void set_at(std::size_t checkpoint, std::string_view name, double value);
 
-  bool keeps(std::string_view detail) const { return details_.contains(detail); }
-  /// Adds a value to a detail. One that the scenario does not keep is dropped.
+  /// Whether the scenario keeps this detail: a list of any length, such as the items queried.
+  bool keeps(std::string_view detail) const;
+  /// Adds a value to a detail, as only the referee may. One that is not kept is dropped.
   void keep(std::string_view detail, double value);
-  Details take_details() { return std::move(details_); }
-
-  void next_checkpoint() { ++checkpoint_; }
-  std::size_t checkpoint() const { return checkpoint_; }
-
-  /// All values as (series, checkpoint). Checkpoints after the current one hold its values.
-  std::vector<double> finish() &&;
 
  private:
-  std::size_t index_of(std::string_view name) const;
-
-  std::span<const Series> series_;
-  std::size_t checkpoints_;
-  std::size_t checkpoint_ = 0;
-  std::vector<double> values_;
-  Details details_;
+  Record& record_;
+  Writer writer_;
+  std::optional<std::span<const Series>> declared_;
 };
 
 }  // namespace askbench

@@ -13,24 +13,29 @@ namespace askbench {
 namespace {
 
 /// A series becomes an array in the results file, and a name in formulas.
-void check_series_name(const std::string& name, const Component& component) {
-  constexpr std::array taken{"point",  "learner",  "trial",  "checkpoint", "step",
-                             "status", "identity", "timing", "failures",   "details",
-                             "tuned",  "tasks",    "horizon"};
-  const auto has = [&](const std::vector<Series>& list) {
+void check_series_name(const std::string& name, std::string_view owner,
+                       std::span<const Series> others) {
+  constexpr std::array taken{"point",  "learner",  "trial",   "checkpoint", "step",
+                             "status", "identity", "timing",  "failures",   "details",
+                             "tuned",  "tasks",    "horizon", "usage",      "checks"};
+  const auto has = [&](std::span<const Series> list) {
     return std::ranges::count(list, name, &Series::name) > 0;
   };
   const bool plain = !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
                      std::ranges::all_of(name, [](unsigned char letter) {
                        return std::isalnum(letter) != 0 || letter == '_';
                      });
-  if (!plain || std::ranges::count(taken, name) > 0 || has(engine_series()) ||
-      has(family_of(component).metrics)) {
+  if (!plain || std::ranges::count(taken, name) > 0 || has(engine_series()) || has(others)) {
     throw InputError(
         fmt::format("\"{}\" cannot record \"{}\": a series needs a name of letters, digits and _ "
                     "that askbench does not use itself",
-                    component.descriptor.name, name));
+                    owner, name));
   }
+}
+
+Writer writer_for(Role role) {
+  if (role == Role::learner) return Writer::learner;
+  return role == Role::oracle ? Writer::oracle : Writer::monitor;
 }
 
 }  // namespace
@@ -77,9 +82,34 @@ void Registry::stamp(std::size_t first, const std::string& code) {
     components_[place].code = code;
 }
 
+void Registry::add_family(Family family) {
+  for (const auto& other : families_) {
+    if (other->name == family.name)
+      throw InputError(fmt::format("the family \"{}\" is registered twice", family.name));
+  }
+  for (Series& series : family.metrics) {
+    check_series_name(series.name, family.name, {});
+    series.writer = Writer::referee;
+  }
+  families_.push_back(std::make_shared<Family>(std::move(family)));
+}
+
+const Family& Registry::family_of(const Component& component) const {
+  for (const auto& family : families_) {
+    if (family->name == component.family) return *family;
+  }
+  throw InputError(
+      fmt::format("\"{}\" belongs to the family \"{}\", which has not been registered; first call "
+                  "add_family(make_family<P>()), from sim/family.hpp",
+                  component.descriptor.name, component.family));
+}
+
 void Registry::add(Component component) {
-  for (const Series& series : component.descriptor.series)
-    check_series_name(series.name, component);
+  const Family& family = family_of(component);
+  for (Series& series : component.descriptor.series) {
+    check_series_name(series.name, component.descriptor.name, family.metrics);
+    series.writer = writer_for(component.role);
+  }
   for (const Component& other : components_) {
     // A scenario's family follows from its oracle's name, so oracles may not share one at all.
     if (other.role == component.role && other.descriptor.name == component.descriptor.name &&

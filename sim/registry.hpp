@@ -66,11 +66,21 @@ struct Component {
   std::string_view family;
   std::any factory;    ///< One of the above for its family's protocol, a Reference or a Theorem.
   std::string code{};  ///< A hash of its plugin; empty if it is built in.
+
+  template <class Factory>
+  const Factory& factory_as() const {
+    return std::any_cast<const Factory&>(factory);
+  }
 };
 
-/// The components that a scenario can name.
+struct Family;
+
+/// The families and components that a scenario can name.
 class Registry {
  public:
+  /// A family comes before its components. See sim/family.hpp.
+  void add_family(Family family);
+
   /// `L` is built from a `Briefing<P>`, followed by `policies`.
   template <class P, class L, class... Policies>
   void add_learner(Descriptor descriptor, const Policies&... policies) {
@@ -114,6 +124,10 @@ class Registry {
     add({std::move(descriptor), Role::check, P::name, std::move(theorem)});
   }
 
+  const std::vector<std::shared_ptr<const Family>>& families() const { return families_; }
+  /// The family of a component.
+  const Family& family_of(const Component& component) const;
+
   const std::deque<Component>& components() const { return components_; }
 
   /// The component that `name` names, in `family` or, if that is empty, in any. Refuses the name if
@@ -131,6 +145,7 @@ class Registry {
  private:
   void add(Component component);
 
+  std::vector<std::shared_ptr<const Family>> families_;
   std::deque<Component> components_;
 };
 

@@ -1,11 +1,6 @@
 #pragma once
 
-// The parts that a component can play in a trial, for any protocol `P`.
-//
-// A protocol is a struct of types: `Setup`, what is public from the start; `Context`, what is
-// public in one round; `Action`; `Feedback`; `Truth`, which is hidden from learners; and `Referee`,
-// which knows the legal moves and keeps the score. Its `Learner` and `Oracle` derive from those
-// below.
+// The parts that a component can play in a trial, for any protocol `P` (see protocol.hpp).
 
 #include <algorithm>
 #include <cstdint>
@@ -26,11 +21,13 @@ namespace askbench {
 /// Numbers a trial's queries from 0, in the order in which they were issued.
 using Ticket = std::uint64_t;
 
-/// Ask nothing until another answer has come.
+/// Ask nothing until another answer, or another round, has come. The wait is counted, as it puts
+/// the learner on other terms than one that plays each round as it comes. Within a batch it stalls.
 struct Wait {};
 /// Let the point that a stream offers go by.
 struct Pass {};
-/// Ask nothing ever again. Answers still pending are delivered.
+/// Ask nothing ever again. Answers still pending are delivered. Unless the family makes stopping a
+/// fair move, as adaptation does, the trial counts as quit.
 struct Done {};
 
 /// Anything that can record the named series that its descriptor declares.
@@ -57,6 +54,7 @@ struct Briefing {
   Random random;
   std::size_t rounds = horizon;  ///< The most rounds. In a stream, not each is a query.
   bool may_be_cut = false;       ///< Whether a budget may run out sooner, by chance.
+  TieOrder ties{};               ///< Which of several equally good rows to take.
 };
 
 /// A learner is built from a `Briefing` for each trial. It never holds the oracle.

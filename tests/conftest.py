@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import time
@@ -7,6 +8,9 @@ import h5py
 import pytest
 
 PROGRAM = Path(__file__).parents[1] / "build" / "askbench"
+
+# A shell starts background jobs with SIGINT ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -31,8 +31,7 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
       {"python", {"sim", "oracles", "analysis", "scenarios", "cli", "python"}}};
   for (const auto& [folder, below] : allowed) {
     std::set<std::string> included;
-    for (const auto& entry :
-         std::filesystem::recursive_directory_iterator(ASKBENCH_SOURCE_DIR "/" + folder)) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path(folder))) {
       if (entry.is_regular_file()) included.merge(folders_included(entry.path()));
     }
     EXPECT_EQ(included, below) << folder;

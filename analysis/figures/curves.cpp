@@ -95,11 +95,7 @@ Figure::Layer slope_guide(const Figure::Layer& curve, const Claim& claim) {
 
 }  // namespace
 
-std::string usual_axis(const Results& results) {
-  const bool pool =
-      results.about("family") == "adaptation" && results.metric("running_error") == nullptr;
-  return pool && results.metric("queries") != nullptr ? "queries" : "step";
-}
+std::string usual_axis(const Results& results) { return results.about("axis"); }
 
 Figure learning_curves(const Results& results, const Results::Metric& metric,
                        const std::string& axis, std::size_t point, std::span<const Item> learners) {

@@ -110,7 +110,7 @@ void flag_picked_winners(const Results& results, const std::vector<Values>& loss
 Value::Table queries_to_reach(const Results& results, const Results::Metric& metric, Cell cell,
                               double level) {
   const Results::Metric* queries = results.metric("queries");
-  const bool higher = higher_is_better(metric.series.name);
+  const bool higher = higher_is_better(metric.series);
   Values needed;
   for (; cell.trial < results.trials; ++cell.trial) {
     if (!has_values(results.status(cell))) continue;
@@ -147,7 +147,7 @@ std::string title_of(const Results::Metric& metric, const ComparisonOptions& opt
                      options.reading.axis.empty()
                          ? ""
                          : fmt::format(" by {} {}", options.reading.axis, options.reading.limit),
-                     higher_is_better(metric.series.name) ? "higher" : "lower", 100 * (1 - alpha));
+                     higher_is_better(metric.series) ? "higher" : "lower", 100 * (1 - alpha));
 }
 
 }  // namespace
@@ -155,7 +155,7 @@ std::string title_of(const Results::Metric& metric, const ComparisonOptions& opt
 Comparison compare_learners(const Results& results, const ComparisonOptions& options) {
   const Results::Metric& metric =
       options.metric.empty() ? results.headline() : results.require_metric(options.metric);
-  const bool higher = higher_is_better(metric.series.name);
+  const bool higher = higher_is_better(metric.series);
   std::vector<Contrast> contrasts;
   std::vector<Values> losses(results.points);
   Value::List reach;
@@ -235,7 +235,7 @@ Comparison compare_with_baseline(const Results& results, const Results& baseline
   const double alpha = options.alpha.value_or(0.01);
   comparison.sections = {{"changes",
                           "Changes from the baseline in " + title_of(metric, options, alpha),
-                          judged(contrasts, higher_is_better(metric.series.name), alpha, true)}};
+                          judged(contrasts, higher_is_better(metric.series), alpha, true)}};
   comparison.notes.emplace_back(
       "A true change as large as could_miss is found four times in five; a smaller one is easily "
       "missed.");

@@ -1,5 +1,7 @@
 #include "analysis/storage/part.hpp"
 
+#include <bit>
+
 #include "sim/error.hpp"
 #include "sim/inputs.hpp"
 
@@ -93,10 +95,13 @@ void append_record(std::string& bytes, std::string_view identity, std::size_t tr
   put_text(bytes, outcome.failure);
   std::uint64_t words = outcome.values.size() + outcome.values.size() / steps;
   for (const auto& [name, values] : outcome.details) words += 1 + values.size();
+  const auto usage = std::bit_cast<Usage::Row>(outcome.usage);
+  words += 1 + usage.size();
   put(bytes, words * sizeof(double));
   for (std::size_t first = 0; first < outcome.values.size(); first += steps)
     put_row(bytes, std::span(outcome.values).subspan(first, steps));
   for (const auto& [name, values] : outcome.details) put_row(bytes, values);
+  put_row(bytes, usage);
 }
 
 }  // namespace askbench

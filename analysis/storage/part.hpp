@@ -38,8 +38,8 @@ std::string part_header(std::span<const std::string> names);
 /// Takes the header off a part's bytes, and returns the names.
 std::vector<std::string> take_part_header(std::string_view& bytes);
 
-/// Appends a record. Its rows are the outcome's series, of `steps` values each, and then its
-/// details.
+/// Appends a record. Its rows are the outcome's series, of `steps` values each, then its
+/// details, and then its usage.
 void append_record(std::string& bytes, std::string_view identity, std::size_t trial,
                    const Outcome& outcome, std::size_t steps, double seconds);
 

@@ -8,7 +8,7 @@
 namespace askbench {
 
 /// The layout is described in docs/results.md. All of these must be called from one thread.
-inline constexpr std::int64_t results_format_version = 1;
+inline constexpr std::int64_t results_format_version = 2;
 
 /// The bytes of a results file in which no metric has been given values.
 std::string results_skeleton(const Results& results);

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "analysis/storage/hdf5_arrays.hpp"
+#include "analysis/storage/migration.hpp"
 #include "analysis/storage/results_file.hpp"
 #include "sim/error.hpp"
 
@@ -64,16 +65,32 @@ class Rows {
   std::vector<double> block_;
 };
 
+Series read_series(const H5::DataSet& array, const std::string& name) {
+  const auto text = [&](const char* key) {
+    return fmt::to_string(fmt::join(read_attribute<std::string>(array, key), " "));
+  };
+  // What is not stated is the first of its kind.
+  const auto place = [&](const char* key, std::span<const std::string_view> words) {
+    return static_cast<std::size_t>(std::ranges::find(words, text(key)) - words.begin()) %
+           words.size();
+  };
+  return {.name = name,
+          .help = text("long_name"),
+          .least = text("least"),
+          .most = text("most"),
+          .better = static_cast<Better>(place("better", better_names)),
+          .accrual = static_cast<Accrual>(place("accrual", accrual_names)),
+          .writer = static_cast<Writer>(place("writer", writer_names))};
+}
+
 std::vector<Results::Metric> read_metrics(const H5::Group& group, const Results& results,
                                           const std::string& path) {
   std::vector<Results::Metric> metrics;
   for (const std::string& name : read_attribute<std::string>(group, "metrics")) {
     const H5::DataSet array = group.openDataSet(name);
     const Rows rows(array, results, path);
-    const Series series{
-        name, fmt::to_string(fmt::join(read_attribute<std::string>(array, "long_name"), " "))};
-    metrics.push_back(
-        {series, rows.width(), read_attribute<std::int64_t>(array, "learners"), rows});
+    metrics.push_back({read_series(array, name), rows.width(),
+                       read_attribute<std::int64_t>(array, "learners"), rows});
   }
   return metrics;
 }
@@ -165,7 +182,9 @@ Results read_results(const std::filesystem::path& path) {
       throw InputError(fmt::format("{} has format version {}; this askbench reads up to {}",
                                    path.string(), version[0], results_format_version));
     }
-    return read_root(root, path.string());
+    Results results = read_root(root, path.string());
+    migrate(results);
+    return results;
   } catch (const H5::Exception& failure) {
     refuse_file(path.string(), failure);
   }

@@ -53,6 +53,18 @@ void write_failures(const H5::Group& root, const std::map<Cell, std::string>& fa
               mapped(failures, [](const auto& each) { return each.second; }));
 }
 
+/// The rest of a series' declaration.
+void write_meaning(const H5::DataSet& array, const Series& series) {
+  const auto word = [&](const char* key, const auto& words, auto chosen) {
+    write_attribute(array, key, Texts{std::string(words.at(static_cast<std::size_t>(chosen)))});
+  };
+  word("better", better_names, series.better);
+  word("accrual", accrual_names, series.accrual);
+  word("writer", writer_names, series.writer);
+  if (!series.least.empty()) write_attribute(array, "least", Texts{series.least});
+  if (!series.most.empty()) write_attribute(array, "most", Texts{series.most});
+}
+
 /// The arrays of a group, without their values.
 void declare(const H5::Group& group, std::span<const Results::Metric> metrics,
              const std::function<H5::DataSet(const Results::Metric&)>& create) {
@@ -87,6 +99,7 @@ void write_root(const H5::Group& root, const Results& results) {
     const H5::DataSet array =
         declare_array(root, metric.series.name, {point, learner, trial, checkpoint});
     write_attribute(array, "coordinates", Texts{coordinates});
+    write_meaning(array, metric.series);
     return array;
   });
   if (!results.details.empty()) {

@@ -21,7 +21,7 @@ Estimate estimate_of(const Paired& gap) {
 }  // namespace
 
 void Leaderboard::add(const Results& results, const Results::Metric& metric) {
-  const double sign = higher_is_better(metric.series.name) ? -1 : 1;
+  const double sign = higher_is_better(metric.series) ? -1 : 1;
   std::vector<std::vector<double>> values;
   std::vector<double> losses;
   for (std::size_t learner = 0; learner < results.learners.size(); ++learner) {

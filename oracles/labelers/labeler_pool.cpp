@@ -8,32 +8,32 @@ namespace {
 
 class LabelerPool final : public Labelers {
  public:
-  LabelerPool(const LabelerSettings& staff, double cost_budget, Clock& clock,
+  LabelerPool(const LabelerSettings& settings, double cost_budget, Clock& clock,
               const Streams& streams)
-      : staff_(staff),
+      : settings_(settings),
         cost_budget_(cost_budget),
         clock_(clock),
-        traced_(clock.traced() && staff.eventful()),
+        traced_(clock.traced() && settings.eventful()),
         choice_(streams("choice of labeler")),
         latencies_(streams("latency")),
         fates_(streams("fate")),
         mistakes_(streams("mistakes")),
-        merger_(staff.merge, staff.answers, streams("merge")),
-        adversary_(staff.corruption),
-        idle_(first_items(staff.count)) {
-    labelers_.reserve(staff.count);
-    for (const LabelerSettings::Group& group : staff.groups)
+        merger_(settings.merge, settings.answers, streams("merge")),
+        adversary_(settings.corruption),
+        idle_(first_items(settings.count)) {
+    labelers_.reserve(settings.count);
+    for (const LabelerSettings::Group& group : settings.groups)
       labelers_.insert(labelers_.end(), group.count, {&group});
   }
 
   bool need_margins() const override {
-    return std::ranges::any_of(staff_.groups, [](const LabelerSettings::Group& group) {
+    return std::ranges::any_of(settings_.groups, [](const LabelerSettings::Group& group) {
       return group.noise.need_margins();
     });
   }
-  bool can_pay() const override { return affords(staff_.votes); }
+  bool can_pay() const override { return affords(settings_.votes); }
   double cost() const override {
-    return spent_ + static_cast<double>(queue_.size()) * staff_.least_price;
+    return spent_ + static_cast<double>(queue_.size()) * settings_.least_price;
   }
 
   void submit(std::uint32_t slot, Ticket ticket, const Question& question) override {
@@ -41,18 +41,19 @@ class LabelerPool final : public Labelers {
     Job& job = jobs_[slot];
     job.ticket = ticket;
     job.question = question;
-    job.open = staff_.votes;
+    job.open = settings_.votes;
+    job.dropped = false;
     job.takers.clear();
     job.opinions.clear();
-    if (staff_.crowd != nullptr) {
-      const auto records = staff_.crowd->on(question.item);
+    if (settings_.crowd != nullptr) {
+      const auto records = settings_.crowd->on(question.item);
       job.records.assign(records.begin(), records.end());
       mistakes_.shuffle(std::span(job.records));
       job.open = std::min(job.open, records.size());
       if (job.open == 0)
         clock_.schedule(0, Cue::work, static_cast<std::uint32_t>(labelers_.size() + slot));
     }
-    queue_.insert(queue_.end(), job.open, {slot, staff_.retries, clock_.now()});
+    queue_.insert(queue_.end(), job.open, {slot, settings_.retries, clock_.now()});
     dispatch();
   }
 
@@ -88,6 +89,7 @@ class LabelerPool final : public Labelers {
     Ticket ticket = 0;
     Question question;
     std::size_t open = 0;  ///< Votes that have been neither cast nor given up.
+    bool dropped = false;  ///< Whether a vote will be awaited for ever.
     std::vector<std::uint32_t> takers;
     std::vector<Opinion> opinions;
     std::vector<Crowd::Record> records;  ///< Those not yet replayed.
@@ -103,8 +105,8 @@ class LabelerPool final : public Labelers {
   };
 
   bool affords(std::size_t tasks) const {
-    return Budget::within(spent_ + static_cast<double>(queue_.size() + tasks) * staff_.most_price,
-                          cost_budget_);
+    return Budget::within(
+        spent_ + static_cast<double>(queue_.size() + tasks) * settings_.most_price, cost_budget_);
   }
 
   double worked() const { return worked_ + busy_ * (clock_.now() - counted_at_); }
@@ -152,10 +154,10 @@ class LabelerPool final : public Labelers {
     count_busy(1);
 
     double time = group.latency.draw(latencies_);
-    if (staff_.crowd != nullptr) {
+    if (settings_.crowd != nullptr) {
       const Crowd::Record record = job.records.back();
       job.records.pop_back();
-      labeler.opinion = {record.worker, answer_for(record.label, job.question, staff_.answers)};
+      labeler.opinion = {record.worker, answer_for(record.label, job.question, settings_.answers)};
       time += record.seconds;
     } else {
       labeler.opinion = {index, opinion_of(index, job.question)};
@@ -163,9 +165,9 @@ class LabelerPool final : public Labelers {
     const double luck = fates_.uniform();
     labeler.fate = luck < group.lose + group.abstain ? Fate::abstained : Fate::answered;
     if (luck < group.lose)
-      labeler.fate = staff_.timeout < HUGE_VAL ? Fate::timed_out : Fate::dropped;
-    if (time > staff_.timeout) labeler.fate = Fate::timed_out;
-    clock_.schedule(labeler.fate == Fate::timed_out ? staff_.timeout : time, Cue::work, index);
+      labeler.fate = settings_.timeout < HUGE_VAL ? Fate::timed_out : Fate::dropped;
+    if (time > settings_.timeout) labeler.fate = Fate::timed_out;
+    clock_.schedule(labeler.fate == Fate::timed_out ? settings_.timeout : time, Cue::work, index);
     if (traced_) clock_.trace("start", {{"ticket", job.ticket}, {"labeler", index}});
   }
 
@@ -174,10 +176,10 @@ class LabelerPool final : public Labelers {
     const double shift = labeler.group->hours.shift(clock_.now());
     if (std::exchange(labeler.shift, shift) != shift) labeler.tasks_in_shift = 0;
     const double worked = labeler.tasks_in_shift++;
-    if (staff_.persistence == LabelerSettings::Persistence::none)
+    if (settings_.persistence == LabelerSettings::Persistence::none)
       return labeler.group->noise.answer(question, worked, mistakes_);
     Random habit = mistakes_.fork(
-        question.item, staff_.persistence == LabelerSettings::Persistence::labeler ? index : 0);
+        question.item, settings_.persistence == LabelerSettings::Persistence::labeler ? index : 0);
     return labeler.group->noise.answer(question, worked, habit);
   }
 
@@ -193,25 +195,27 @@ class LabelerPool final : public Labelers {
                               {"labeler", index},
                               {"outcome", outcomes.at(static_cast<std::size_t>(fate))}});
     }
-    if (fate == Fate::dropped) return std::nullopt;
-    if (fate == Fate::answered) {
+    if (fate == Fate::dropped) {
+      job.dropped = true;
+    } else if (fate == Fate::answered) {
       job.opinions.push_back(labeler.opinion);
     } else if (task.retries > 0 && affords(1) && has_spare_record(task.slot)) {
       queue_.push_back({task.slot, task.retries - 1, clock_.now()});
       return std::nullopt;
     }
     if (--job.open > 0) return std::nullopt;
+    if (job.dropped) return Reply{.slot = task.slot, .dropped = true};
     if (job.opinions.empty()) return Reply{task.slot};
     return Reply{task.slot, adversary_.corrupt(merger_.merge(job.opinions, job.question),
-                                               job.question, staff_.answers, staff_.classes)};
+                                               job.question, settings_.answers, settings_.classes)};
   }
 
   bool has_spare_record(std::uint32_t slot) const {
-    return staff_.crowd == nullptr ||
+    return settings_.crowd == nullptr ||
            std::cmp_less(std::ranges::count(queue_, slot, &Task::slot), jobs_[slot].records.size());
   }
 
-  const LabelerSettings& staff_;
+  const LabelerSettings& settings_;
   double cost_budget_;
   Clock& clock_;
   bool traced_;
@@ -236,9 +240,9 @@ class LabelerPool final : public Labelers {
 
 }  // namespace
 
-std::unique_ptr<Labelers> labeler_pool(const LabelerSettings& staff, double cost_budget,
+std::unique_ptr<Labelers> labeler_pool(const LabelerSettings& settings, double cost_budget,
                                        Clock& clock, const Streams& streams) {
-  return std::make_unique<LabelerPool>(staff, cost_budget, clock, streams);
+  return std::make_unique<LabelerPool>(settings, cost_budget, clock, streams);
 }
 
 }  // namespace askbench

@@ -169,17 +169,30 @@ bool LabelerSettings::eventful() const {
          });
 }
 
+bool LabelerSettings::takes_time() const {
+  return pacing.arrival_rate > 0 || pacing.update_delay > 0 ||
+         (crowd != nullptr && crowd->timed()) ||
+         std::ranges::any_of(groups, [&](const Group& group) {
+           return group.latency.constant != 0.0 || !group.hours.all_day() ||
+                  (group.lose > 0 && timeout < HUGE_VAL);
+         });
+}
+
 std::vector<Series> LabelerSettings::all_series() {
-  return {{"utilisation", "share of the labelers' time so far that they have worked"},
-          {"waiting_time", "mean time that a task queued before a labeler took it on"},
+  using enum Better;
+  return {{"utilisation", "share of the labelers' time so far that they have worked", true, "0",
+           "1", higher, Accrual::mean, Writer::labelers},
+          {"waiting_time", "mean time that a task queued before a labeler took it on", true, "0",
+           "", lower, Accrual::mean, Writer::labelers},
           {"dawid_skene_error",
-           "under that merge, the label error if all answers so far are merged afresh", false}};
+           "under that merge, the label error if all answers so far are merged afresh", false, "0",
+           "1", lower, Accrual::mean, Writer::labelers}};
 }
 
 std::vector<Series> LabelerSettings::series() const {
   std::vector<Series> series = all_series();
   for (Series& each : series) each.usual = each.usual && eventful();
-  for (Series& each : engine_series()) {
+  for (Series each : engine_series()) {
     each.usual = lossy();
     series.push_back(std::move(each));
   }

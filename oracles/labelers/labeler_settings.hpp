@@ -34,6 +34,8 @@ struct LabelerSettings {
 
   /// Whether time passes or answers go missing; if not, the queue has nothing to tell.
   bool eventful() const;
+  /// Whether the clock can move at all.
+  bool takes_time() const;
   /// Whether a query can go unanswered, or be issued again.
   bool lossy() const;
   /// Whether each answer reaches the learner before its next turn.

@@ -1,6 +1,6 @@
 """A test bench for learners that ask."""
 
-from askbench._bridge import Signal
+from askbench._bridge import Series, Signal
 from askbench._core import IllegalMove, InputError, Objective
 from askbench._core import version as __version__
 from askbench.catalogue import learners, oracles
@@ -33,6 +33,7 @@ __all__ = [
     "Results",
     "SearchLearner",
     "SearchOracle",
+    "Series",
     "Signal",
     "Trial",
     "TrialError",

@@ -1,6 +1,7 @@
 """What the engine calls in order to use classes written in Python."""
 
 import copy
+import dataclasses
 import enum
 import inspect
 import os
@@ -10,7 +11,7 @@ import traceback
 import types
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,6 +22,22 @@ class Signal(enum.Enum):
     WAIT = "ask nothing until another answer has come"
     PASS = "let a stream's point go by"
     DONE = "ask nothing ever again"
+
+
+@dataclasses.dataclass(frozen=True)
+class Series:
+    """Declares an attribute that is recorded at each checkpoint, and how it may be judged."""
+
+    name: str
+    help: str = ""
+    better: Literal["neither", "lower", "higher"] = "neither"
+    """Learners are ranked only by a series that says which way it improves."""
+    accrual: Literal["none", "total", "mean", "goal"] = "none"
+    """Whether it describes the present, sums or averages the rounds so far, or is the step at which
+    something first happened."""
+    least: float | str | None = None
+    most: float | str | None = None
+    """Its range, as numbers or as formulas over `step`."""
 
 
 KINDS = {bool: "bool", int: "int", float: "float", str: "str", Path: "path"}
@@ -60,15 +77,17 @@ def describe(component: Any) -> dict[str, Any]:
                 changeable,
             )
         )
-    if isinstance(component.series, str):
+    if isinstance(component.series, str | Series):
         raise TypeError(f"{component.__name__}.series must be a list of names")
+    series = [each if isinstance(each, Series) else Series(each) for each in component.series]
+    usual_help = f"recorded by {name_of(component)}"
     return {
         "name": name_of(component),
         "summary": inspect.cleandoc(vars(component).get("__doc__") or "Written in Python."),
         "role": component.role,
         "family": component.family,
         "parameters": parameters,
-        "series": component.series,
+        "series": [dataclasses.replace(each, help=each.help or usual_help) for each in series],
     }
 
 
@@ -82,8 +101,24 @@ def create(component: type, values: dict[str, Any], seed: int) -> Any:
 
 def copy_oracle(oracle: Any) -> Any:
     """The samples have been read and cannot change, so every learner's copy shares them."""
-    samples = (getattr(oracle, name, None) for name in ("features", "source", "target", "test"))
+    names = ["source", "target", "test"]
+    if not getattr(oracle, "repeats", False):
+        names.append("features")
+    samples = (getattr(oracle, name, None) for name in names)
     return copy.deepcopy(oracle, {id(sample): sample for sample in samples})
+
+
+def has_own_answer(oracle: Any) -> bool:
+    """Only then can a search oracle's attributes change during a trial."""
+    return getattr(oracle.answer, "__module__", None) != "askbench.components"
+
+
+def freeze_features(oracle: Any) -> Any:
+    """Makes an edit of a pool's features an error, as it would reach no learner."""
+    if isinstance(oracle.features, np.ndarray):
+        oracle.features = oracle.features.view()
+        oracle.features.flags.writeable = False
+    return oracle.features
 
 
 # For each plugin, the modules beside it that it imported when it was last loaded.

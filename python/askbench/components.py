@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from askbench._bridge import Signal
+from askbench._bridge import Series, Signal
 
 # A read-only NumPy array or, for sparse data, a SciPy CSR array.
 Matrix = Any
@@ -20,8 +20,8 @@ Matrix = Any
 class Component:
     name: ClassVar[str]
     """Its `type` in a scenario; by default my-learner for MyLearner."""
-    series: ClassVar[Sequence[str]] = ()
-    """Attributes that are recorded at each checkpoint."""
+    series: ClassVar[Sequence[str | Series]] = ()
+    """Attributes that are recorded at each checkpoint. A bare name declares no direction."""
     rng: np.random.Generator
 
 
@@ -42,7 +42,7 @@ class Learner(Component, ABC):
 class SearchLearner(Learner):
     family: ClassVar[str] = "search"
     features: Matrix
-    """A row for each item of this round."""
+    """A row for each item of this round or, in `observe`, of that query's round."""
     closed: NDArray[np.bool_]
     """The items that may not be asked again."""
     given: list[tuple[int, float]]
@@ -85,7 +85,7 @@ class CoverLearner(Learner):
     items: int
     costs: list[float]
     advice: list[list[int]]
-    """Each adviser's ordering for this round."""
+    """Each adviser's ordering for this round or, in `observe`, for that query's round."""
 
     @abstractmethod
     def act(self) -> ArrayLike | Signal:
@@ -106,7 +106,11 @@ class Oracle(Component, ABC):
 
 
 class SearchOracle(Oracle):
-    """`draw` sets `features` and `means`."""
+    """`draw` sets `features` and `means`.
+
+    `answer` may change them for the rounds that follow, except for a pool's features. A round is
+    scored by the means that stood when it began.
+    """
 
     family: ClassVar[str] = "search"
     features: Matrix

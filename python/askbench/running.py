@@ -61,14 +61,23 @@ class Trial:
     """
 
     ask: Callable[[Any], Any]
-    """Plays an action, and returns its answer."""
+    """Plays an action or a signal, and lets time pass until the next move is due. Returns that
+    action's answer, or None if it has not come yet."""
+    answers: list[tuple[int, Any, Any]]
+    """All that came in that time, as (ticket, action, answer). A query given up has None."""
 
     def __init__(
-        self, scenario: Source, number: int = 0, *, set: Mapping[str, Any] | None = None
+        self,
+        scenario: Source,
+        number: int = 0,
+        *,
+        set: Mapping[str, Any] | None = None,
+        predict: Callable[[Any], Any] | None = None,
     ) -> None:
+        """In a stream, `predict` is asked about each point as it comes, for `running_error`."""
         if isinstance(scenario, Mapping) and "learner" not in scenario:
             scenario = {**scenario, "learner": [{"type": _any_learner(scenario["oracle"])}]}
-        self._stepper = _core.Stepper(load(scenario, set), number, self)
+        self._stepper = _core.Stepper(load(scenario, set), number, self, predict)
         self.ask = self._stepper.ask
 
     def __getattr__(self, name: str) -> Any:

@@ -106,8 +106,10 @@ void try_controls(const Scenario& scenario, const Results& results, bool may_pla
                   entrants.begin();
     if (chosen.is<std::string>()) {
       listed = std::ranges::find(scenario.learners, chosen.text()) - scenario.learners.begin();
-    } else if (std::ranges::count(scenario.family->metrics, claim.observed, &Series::name) == 0 ||
-               claim.at_most == higher_is_better(claim.observed) ||
+    } else if (const auto metric =
+                   std::ranges::find(scenario.family->metrics, claim.observed, &Series::name);
+               metric == scenario.family->metrics.end() ||
+               claim.at_most == higher_is_better(*metric) ||
                std::cmp_equal(listed, claim.learner)) {
       continue;
     }

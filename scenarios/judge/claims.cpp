@@ -100,7 +100,7 @@ Claim theorem_claim(const Parameters& check, const Point& point, const Entrant& 
     if (const std::string lack = watcher.lacks_in(entrant.learner->descriptor); !lack.empty())
       return {.unmet = "it needs a learner with " + lack};
   }
-  const LabelerSettings* staff = point.labelers.get();
+  const LabelerSettings* labelers = point.labelers.get();
   const Rules& rules = point.rules;
   return std::any_cast<const Theorem&>(theorem.factory)(
       {.check = check,
@@ -108,10 +108,10 @@ Claim theorem_claim(const Parameters& check, const Point& point, const Entrant& 
        .oracle = point.settings["oracle"],
        .outline = point.outline,
        .most_queries = std::min(rules.affordable, rules.budget.queries),
-       .prompt = staff == nullptr || staff->prompt(),
+       .prompt = labelers == nullptr || labelers->prompt(),
        .complete = !entrant.matched && !rules.may_be_cut &&
-                   (staff == nullptr || (!staff->lossy() && rules.budget.time == HUGE_VAL)),
-       .faithful = staff == nullptr || staff->faithful(),
+                   (labelers == nullptr || (!labelers->lossy() && rules.budget.time == HUGE_VAL)),
+       .faithful = labelers == nullptr || labelers->faithful(),
        .steady = point.settings["change"].list().empty()});
 }
 
@@ -124,7 +124,6 @@ Claim own_claim(const Parameters& check, const Point& point) {
     claim.rival = learner_index(point.settings, check["beats"]);
     if (claim.rival == learner_index(point.settings, check["learner"]))
       check["beats"].expected("another learner");
-    claim.higher_is_better = higher_is_better(claim.observed);
     claim.assume_normal = true;
   }
   if (check["probability"].given()) {
@@ -161,6 +160,7 @@ void settle_names(Claim& claim, const Parameters& check, std::span<const Series>
                   const Constants& constants) {
   if (const auto series = std::ranges::find(offered, claim.observed, &Series::name);
       series != offered.end()) {
+    if (claim.rival) claim.higher_is_better = higher_is_better(*series, check["metric"]);
     const auto usable = [&](const std::string& text) {
       return !text.empty() &&
              std::ranges::all_of(Formula(text).names(), [&](const std::string& name) {

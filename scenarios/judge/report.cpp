@@ -56,7 +56,7 @@ class Report {
       if (!std::isnan(mean)) means.emplace_back(mean, learner);
     }
     std::ranges::stable_sort(means, {}, [&](const auto& each) {
-      return higher_is_better(metric_.series.name) ? -each.first : each.first;
+      return higher_is_better(metric_.series) ? -each.first : each.first;
     });
     return means;
   }

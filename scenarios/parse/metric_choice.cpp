@@ -1,6 +1,10 @@
 #include "scenarios/parse/metric_choice.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "sim/error.hpp"
 
 namespace askbench {
 namespace {
@@ -10,12 +14,29 @@ bool names(std::string_view pattern, std::string_view name) {
                                 : name == pattern;
 }
 
+void check_same_meaning(const Series& known, const Series& series) {
+  const auto meaning = [](const Series& each) {
+    return std::tie(each.writer, each.better, each.accrual);
+  };
+  if (meaning(known) == meaning(series)) return;
+  const auto writer = [](const Series& each) {
+    return writer_names.at(static_cast<std::size_t>(each.writer));
+  };
+  throw InputError(fmt::format(
+      "the {} declares the series \"{}\", which {} already records{}; give it another name",
+      writer(series), series.name,
+      known.writer == series.writer ? fmt::format("another {}", writer(known))
+                                    : fmt::format("the {}", writer(known)),
+      known.writer == series.writer ? " with another direction or accrual" : ""));
+}
+
 }  // namespace
 
 void offer_series(std::vector<Series>& offered, std::span<const Series> more) {
   for (const Series& series : more) {
     if (const auto known = std::ranges::find(offered, series.name, &Series::name);
         known != offered.end()) {
+      check_same_meaning(*known, series);
       known->usual = known->usual || series.usual;
     } else {
       offered.push_back(series);

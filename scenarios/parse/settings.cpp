@@ -11,6 +11,7 @@
 #include "scenarios/parse/plugins.hpp"
 #include "scenarios/run/tuning.hpp"
 #include "sim/engine/world.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {
@@ -98,14 +99,17 @@ std::vector<Parameter> scenario_parameters() {
   return {
       {"name", text(), unset(), "the title of the results; by default the file's name"},
       {"seed", whole(0), 0, "with the trial's number, decides every random draw"},
+      {"ties", one_of({"random", "lowest"}), "random",
+       "which of equally good rows wins: the first in an order drawn for the trial, or the lowest "
+       "id"},
       {"trials", whole(1, 100'000'000), 1, "independent repetitions"},
       {"horizon", whole(1, 1'000'000'000'000), unset(),
        "the most queries in a trial, or points of a stream; in adaptation, by default the whole "
        "target"},
       {"record", whole(1, 10'000'000), 50, "how many evenly spaced steps are recorded"},
       {"metrics", list_of(text()), unset(), "record only these; a final * stands for any ending"},
-      {"store", list_of(one_of({"queried", "predictions"})), Value::List{},
-       "also keep each trial's queried rows, or its final predictions"},
+      {"store", list_of(text()), Value::List{},
+       "also keep each trial's `queried` rows, or its final `predictions`"},
       {"reference", text(), unset(), "in cover, the hindsight reference for regret"},
       plugins_parameter(),
       {"oracle", open_table(), required, "its `type` and parameters"},
@@ -165,10 +169,12 @@ Parameters resolve_scenario(const Value& written, const Registry& registry) {
     changes.refuse(fmt::format("there may be {}; `every` makes one recur", most_changes));
   for (Value& change : changes.list()) change = resolve_change(change, oracle);
   for (const Value& detail : scenario["store"].list()) {
-    if (std::ranges::count(family_of(oracle).details, detail.text()) == 0)
-      detail.refuse(fmt::format("the {} family has no \"{}\"", oracle.family, detail.text()));
+    const std::vector<std::string>& details = registry.family_of(oracle).details;
+    if (std::ranges::count(details, detail.text()) == 0)
+      detail.refuse(fmt::format("the {} family has no \"{}\"; allowed: {}", oracle.family,
+                                detail.text(), details.empty() ? "nothing" : listed(details)));
   }
-  resolve_reference(scenario.entry("reference"), family_of(oracle), registry);
+  resolve_reference(scenario.entry("reference"), registry.family_of(oracle), registry);
   if (!scenario["name"].given()) {
     scenario.entry("name") = Value::Path(written.origin().document->name).stem().string();
   }

@@ -35,6 +35,7 @@ std::string identity_of(const Scenario& scenario, const Point& point, const Entr
       Value::List{std::string(build_hash()),
                   std::string(vector_target()),
                   scenario.seed,
+                  point.settings["ties"],
                   point.rules.horizon,
                   point.rules.steps.size(),
                   point.settings["oracle"],
@@ -67,6 +68,8 @@ std::map<std::string, std::string> provenance_of(const Scenario& scenario) {
                                                 {"version", std::string(version())},
                                                 {"build", std::string(build_hash())},
                                                 {"kernels", std::string(vector_target())}};
+  provenance["headline"] = scenario.headline().name;
+  provenance["axis"] = scenario.family->axis(scenario.points.front().outline, scenario.series());
   for (const Point& point : scenario.points) {
     if (!point.outline.caveat.empty()) provenance["caveat"] = point.outline.caveat;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <chrono>
 #include <cmath>
 
@@ -68,6 +69,7 @@ Results layout_of(const Scenario& scenario) {
   for (const Series& series : scenario.series())
     results.metrics.push_back({series, results.checkpoints, owners_of(series, first.entrants)});
   for (const std::string& name : first.rules.details) results.details.push_back({{name, ""}, 1});
+  results.details.push_back({Usage::declaration(), Usage::Row().size()});
   results.statuses.assign(results.cells(), Status::missing);
   results.seconds.assign(results.cells(), std::nan(""));
   return results;
@@ -98,7 +100,7 @@ void play_missing(const Scenario& scenario, const Results& stored, Shard shard, 
   for_each_job(worlds.size(), [&](std::size_t index) {
     const std::vector<Cell> cells = missing(worlds[index]);
     const Point& point = scenario.points[cells[0].point];
-    const auto world = point.environment->draw({scenario.seed, cells[0].trial});
+    const auto world = point.environment->draw(scenario.streams(cells[0].trial));
     for_each_block(cells.size(), 1, [&](std::size_t i, std::size_t) {
       play(point, *world, cells[i], progress, sink);
     });
@@ -127,14 +129,20 @@ Results run_in_memory(const Scenario& scenario, Progress& progress) {
     if (results.statuses[index] == Status::failed)
       results.failures[results.cell(index)] = (*outcomes)[index].failure;
   }
-  results.details.clear();
+  results.details.erase(results.details.begin(), results.details.end() - 1);
+  const auto outcome_of = [=, learners = results.learners.size(),
+                           trials = results.trials](const Cell& cell) -> const Outcome& {
+    return (*outcomes)[(cell.point * learners + cell.learner) * trials + cell.trial];
+  };
+  results.details.back().row = [=, row = Usage::Row()](const Cell& cell) mutable {
+    row = std::bit_cast<Usage::Row>(outcome_of(cell).usage);
+    return std::span<const double>(row);
+  };
   for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
     results.metrics[metric].row =
-        [=, count = results.metrics.size(), learners = results.learners.size(),
-         trials = results.trials,
+        [=, count = results.metrics.size(),
          row = std::vector<double>(results.checkpoints)](const Cell& cell) mutable {
-          const std::span<const double> values =
-              (*outcomes)[(cell.point * learners + cell.learner) * trials + cell.trial].values;
+          const std::span<const double> values = outcome_of(cell).values;
           const std::size_t steps = values.size() / count;
           if (steps == 0) std::ranges::fill(row, std::nan(""));
           if (steps > 0) fill_padded(values.subspan(metric * steps, steps), std::span(row));
@@ -154,7 +162,7 @@ Outcome trace_trial(const Scenario& scenario, std::size_t point, const std::stri
   const Point& chosen = scenario.points[point];
   const Entrant& entrant =
       chosen.entrants[static_cast<std::size_t>(found - scenario.learners.begin())];
-  return chosen.environment->draw({scenario.seed, trial})
+  return chosen.environment->draw(scenario.streams(trial))
       ->play(entrant, chosen.rules, {.trace = listener});
 }
 

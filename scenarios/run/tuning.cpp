@@ -130,7 +130,7 @@ std::vector<Parameter> tuning_parameters() {
            "for each candidate, on a seed that the reported trials do not use"},
           {"metric", text(), unset(), "whose final mean decides; by default the family's main one"},
           {"goal", one_of({"min", "max"}), unset(),
-           "by default max for found, precision and recall, and else min"},
+           "by default the direction that the metric declares"},
           {"candidates", whole(1), unset(), "each learner tries so many random ones of its own"},
           {"oracle", open_table(), Value::Table{},
            "oracle parameters that hold in tuning, to tune on other tasks"}};
@@ -145,10 +145,8 @@ bool needs_tuning(const Scenario& scenario) {
 
 Scenario tuning_stage(const Scenario& scenario) {
   const auto candidates = candidates_of(scenario.whole);
-  Results recorded;
-  for (const Series& series : scenario.series()) recorded.metrics.push_back({series});
   const Value& chosen = scenario.whole["tuning"]["metric"];
-  const std::string metric = chosen.given() ? chosen.text() : recorded.headline().series.name;
+  const std::string metric = chosen.given() ? chosen.text() : scenario.headline().name;
   std::vector<Parameters> points;
   points.reserve(scenario.points.size());
   for (const Point& point : scenario.points)
@@ -165,7 +163,7 @@ void adopt_tuning(Scenario& scenario, const Results& results) {
   const auto candidates = candidates_of(scenario.whole);
   const Value& goal = scenario.whole["tuning"]["goal"];
   const bool maximise =
-      goal.given() ? goal.text() == "max" : higher_is_better(results.metrics[0].series.name);
+      goal.given() ? goal.text() == "max" : higher_is_better(results.metrics[0].series);
   std::vector<std::string> chosen;
   for (std::size_t point = 0; point < scenario.points.size(); ++point) {
     for (std::size_t i = 0; i < candidates.size(); ++i) {

@@ -38,6 +38,8 @@ struct Pacing {
 struct Reply {
   std::uint32_t slot = 0;
   std::optional<double> answer{};  ///< Nothing, if they gave it up.
+  bool dropped =
+      false;  ///< Whether it was lost and nobody noticed, so that the learner is not told.
 };
 
 /// Those who carry queries to the oracle and answers back. They are built for one trial, and put
@@ -52,7 +54,7 @@ class Labelers : public Reporter {
   virtual double cost() const = 0;
   /// Takes on a query. No two in flight have the same slot.
   virtual void submit(std::uint32_t slot, Ticket ticket, const Question& question) = 0;
-  /// Handles one of their own events. A query has at most one reply, and may never have any.
+  /// Handles one of their own events. Each query has one reply, given time.
   virtual std::optional<Reply> resume(std::uint32_t note) = 0;
 };
 

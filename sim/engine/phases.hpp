@@ -30,6 +30,7 @@ class Phases {
     }
   }
 
+  bool changes() const { return !changes_.empty(); }
   std::size_t index() const { return index_; }
   const typename P::Oracle& current() const { return *oracles_[index_]; }
 

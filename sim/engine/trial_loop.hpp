@@ -1,109 +1,128 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "sim/engine/phases.hpp"
-#include "sim/engine/trial.hpp"
+#include "sim/engine/cast.hpp"
+#include "sim/engine/world.hpp"
 #include "sim/error.hpp"
 
 namespace askbench {
 
-/// A monitor, with the worst ratio that it has seen.
-template <class P>
-struct Watch {
-  std::unique_ptr<Monitor<P>> monitor;
-  MonitorSeries series;
-  double worst = 0;
-  std::size_t step = 0;
-
-  void note(std::optional<double> ratio, std::size_t at) {
-    // A ratio that is not a number must not pass for a small one.
-    if (!ratio || std::isnan(worst) || *ratio <= worst) return;
-    worst = *ratio;
-    step = at;
-  }
-};
-
-/// Everyone who takes part in one trial.
-template <class P>
-struct Cast {
-  Phases<P>& world;
-  typename P::Learner& learner;
-  typename P::Referee& referee;
-  Labelers* labelers;  ///< Null if the oracle answers for itself, at once and at a price of 1.
-  std::vector<Watch<P>>& watches;
-  Clock& clock;
-  Random arrivals;
-};
-
-/// A protocol whose answers are single values, which labelers can get wrong.
-template <class P>
-concept Questioned = requires { &P::question; };
-
-/// A protocol whose rounds can be a stream of offers, each to be taken or passed.
-template <class P>
-concept Streamable = requires { &P::Referee::offer; };
-
 /// The one loop on which every protocol is played. Feedback goes to the learner and the score to
 /// the referee; the two never meet.
-template <class P>
-class TrialLoop {
+///
+/// A step ends whenever a query is over, answered or not, or a stream's point is passed. The scores
+/// are charged in the order of issue, so the totals at step n are those of the first n queries,
+/// whatever became of their answers.
+template <Protocol P>
+class TrialLoop final : public SteppedTrialOf<P> {
  public:
-  TrialLoop(Cast<P> cast, const Rules& rules, const TrialListeners& listeners)
-      : cast_(cast),
-        clock_(cast.clock),
+  TrialLoop(Cast<P> cast, const Rules& rules, const Streams& streams,
+            const TrialListeners& listeners)
+      : cast_(std::move(cast)),
         rules_(rules),
         pacing_(rules.pacing),
-        listeners_(listeners),
-        recorder_(rules.series, rules.steps.size(), rules.details),
-        progress_stride_(std::min<std::size_t>(rules.horizon / 128 + 1, 1024)) {
-    if constexpr (Streamable<P>) streaming_ = cast.referee.streaming();
-  }
-
-  Outcome run() && {
+        clock_(listeners.trace),
+        labelers_(rules.labelers ? rules.labelers(clock_, streams) : nullptr),
+        arrivals_(streams("arrivals")),
+        record_(rules.series, rules.steps.size(), rules.details),
+        progress_(listeners.progress),
+        progress_stride_(std::min<std::size_t>(rules.horizon / 128 + 1, 1024)),
+        most_queries_(std::min(rules.affordable, rules.budget.queries)) {
+    if constexpr (Streamable<P>) streaming_ = cast_.referee.streaming();
     if (pacing_.arrival_rate > 0) {
       await_arrival();
     } else {
       arrived_ = unlimited;
       invite();
     }
-    while (!clock_.idle() && !(ending_ && step_ == rounds_)) {
-      if (!Budget::within(clock_.next_time(), rules_.budget.time)) {
-        ending_ = Status::budget;
-        break;
-      }
-      handle(clock_.advance());
-    }
-    const Status status = ending_.value_or(Status::stalled);
-    lost_ = issued_ - delivered_;
+  }
+
+  Outcome run() && {
+    while (await_move()) play(cast_.learner->act(context()));
     for (auto& watch : cast_.watches)
-      watch.note(watch.monitor->at_end(cast_.learner, cast_.world.current().truth()), step_);
-    measure();
-    cast_.referee.conclude(recorder_);
+      watch.note(watch.monitor->at_end(*cast_.learner, cast_.world.current().truth()), step_);
+    const std::size_t unreached = record_.checkpoint();
+    measure_the_rest();
+    conclude(cast_.referee, record_);
+    record_.carry_forward();
+    const Status status = ending_.value_or(Status::stalled);
+    if (forfeited(status)) record_.forfeit(unreached);
     if (clock_.traced()) clock_.trace("end", {{"status", std::string(name_of(status))}});
-    Details details = recorder_.take_details();
-    return {status, std::move(recorder_).finish(), std::move(details)};
+    Details details = std::move(record_.details());
+    return {status, std::move(record_).values(), std::move(details), usage()};
+  }
+
+  bool await_move() override {
+    while (!over_) {
+      if (turn_ == Turn::open) {
+        if (open_round()) return true;
+      } else if (clock_.idle() || (ending_ && step_ == rounds_)) {
+        close();
+      } else if (!Budget::within(clock_.next_time(), rules_.budget.time)) {
+        run_out_of_time();
+      } else {
+        handle(clock_.advance());
+      }
+    }
+    return false;
+  }
+
+  typename P::Context context() const override {
+    return cast_.referee.context(cast_.world.current());
+  }
+
+  void play(typename P::Learner::Move move) override {
+    if (auto* action = std::get_if<typename P::Action>(&move)) {
+      issue(std::move(*action));
+    } else if (std::holds_alternative<Pass>(move)) {
+      pass();
+    } else if (std::holds_alternative<Wait>(move)) {
+      wait();
+    } else {
+      done_ = true;
+      stop_asking(may_stop() ? Status::done : Status::quit);
+    }
+  }
+
+  std::vector<double> values_so_far() const override {
+    Record record(rules_.series, 1);
+    // NOLINTNEXTLINE(misc-const-correctness): in some families, measuring changes the referee.
+    typename P::Referee referee = cast_.referee;
+    measure(referee, record);
+    conclude(referee, record);
+    return std::move(record).values();
   }
 
  private:
+  using Score = typename P::Referee::Score;
+
+  /// The learner's turn is one move or, with batches, as many as fill one.
+  enum class Turn : std::uint8_t { none, scheduled, open };
+
   struct Query {
     Ticket ticket;
     typename P::Action action;
     typename P::Feedback feedback;
-    typename P::Referee::Score score;
+    std::optional<Score> traced_score{};
     bool answered = true;
     bool altered = false;  ///< Whether the labelers' answer differs from the oracle's.
   };
 
+  static bool may_stop() {
+    static const bool fair = P::descriptor().may_stop;
+    return fair;
+  }
+
   void handle(Clock::Event event) {
     switch (event.cue) {
       case Cue::work:
-        if (const auto reply = cast_.labelers->resume(event.note)) receive(*reply);
+        if (const auto reply = labelers_->resume(event.note)) receive(*reply);
         break;
       case Cue::answer:
         deliver(event.note);
@@ -114,115 +133,111 @@ class TrialLoop {
         invite();
         break;
       case Cue::turn:
-        take_turn();
+        time_ = clock_.now();
+        turn_ = Turn::open;
     }
   }
 
   void await_arrival() {
     if (!ending_ && arrived_ < rules_.horizon)
-      clock_.schedule(cast_.arrivals.exponential() / pacing_.arrival_rate, Cue::arrival);
+      clock_.schedule(arrivals_.exponential() / pacing_.arrival_rate, Cue::arrival);
   }
 
   /// Gives the learner a turn, if a round has come and there is room for its query.
   void invite() {
-    const bool full = pacing_.batched ? step_ < rounds_ : in_flight_ >= pacing_.in_flight;
-    if (ending_ || turn_pending_ || full || rounds_ == arrived_) return;
+    const bool full = pacing_.batched ? awaited_ > 0 : in_flight_ >= pacing_.in_flight;
+    if (ending_ || turn_ != Turn::none || full || rounds_ == arrived_) return;
     // A batch waits for all its rounds to come.
     if (pacing_.batched && arrived_ < std::min(rounds_ + pacing_.in_flight, rules_.horizon)) return;
-    turn_pending_ = true;
+    turn_ = Turn::scheduled;
     clock_.schedule(0, Cue::turn);
   }
 
-  void take_turn() {
-    time_ = clock_.now();
-    bool moved = play_round();
-    while (moved && pacing_.batched && !ending_ && in_flight_ < pacing_.in_flight &&
-           rounds_ < arrived_)
-      moved = play_round();
-    turn_pending_ = false;
-    if (moved) invite();
-  }
-
-  bool can_pay() const {
-    return issued_ < rules_.budget.queries &&
-           (cast_.labelers != nullptr
-                ? cast_.labelers->can_pay()
-                : Budget::within(static_cast<double>(issued_ + 1), rules_.budget.cost));
-  }
-
-  /// Returns whether the round was played, and not left for later or never.
-  bool play_round() {
+  /// Returns whether the learner has a move to make in the next round.
+  bool open_round() {
     if (cast_.referee.exhausted()) {
-      ending_ = Status::done;
+      end(Status::done);
       return false;
     }
     cast_.world.enter(rounds_, clock_.now());
     if constexpr (Streamable<P>) {
-      if (streaming_) cast_.referee.offer(rounds_, cast_.learner, cast_.world.current(), recorder_);
+      if (streaming_) {
+        cast_.referee.offer(rounds_, *cast_.learner, cast_.world.current(),
+                            Recorder(record_, Writer::referee));
+      }
     }
-    if (done_ || !can_pay()) return stop_asking(Status::budget);
-    auto move = cast_.learner.act(cast_.referee.context(cast_.world.current()));
-    if (auto* action = std::get_if<typename P::Action>(&move)) return issue(std::move(*action));
-    if (std::holds_alternative<Pass>(move)) return pass();
-    done_ = std::holds_alternative<Done>(move);
-    return done_ && stop_asking(Status::done);
-  }
-
-  /// A stream runs on to its end, so that every learner is scored on all of it.
-  bool stop_asking(Status why) {
-    if (streaming_) return pass();
-    ending_ = why;
+    if (!done_ && issued_ < most_queries_ && (labelers_ == nullptr || labelers_->can_pay()))
+      return true;
+    stop_asking(Status::budget);
     return false;
   }
 
-  bool pass() {
+  /// No more rounds will be played. Pending answers are still delivered.
+  void end(Status why) {
+    ending_ = why;
+    turn_ = Turn::none;
+  }
+
+  /// A stream runs on to its end, so that every learner is scored on all of it.
+  void stop_asking(Status why) {
+    if (streaming_) {
+      pass();
+    } else {
+      end(why);
+    }
+  }
+
+  void wait() {
+    ++waits_;
+    turn_ = Turn::none;
+    // A batch that is left unfilled is the last, or its answers would guide the rest of it.
+    if (pacing_.batched && awaited_ > 0) end(Status::stalled);
+  }
+
+  void pass() {
     if (!streaming_) throw IllegalMove("only a stream's point can be passed");
-    end_round();
+    ++rounds_;
     end_step();
-    return true;
+    end_round();
   }
 
   void end_round() {
-    if (++rounds_ == rules_.horizon) ending_ = Status::horizon;
+    if (rounds_ == rules_.horizon) return end(Status::horizon);
+    if (pacing_.batched && in_flight_ < pacing_.in_flight && rounds_ < arrived_) return;
+    turn_ = Turn::none;
+    invite();
   }
 
-  bool issue(typename P::Action action) {
-    const Ticket ticket = issued_++;
+  void issue(typename P::Action action) {
     cast_.referee.admit(action);
+    const Ticket ticket = issued_++;
     if (clock_.traced()) {
       Value::Table fields = P::describe(action);
-      std::ranges::move(cast_.learner.explain(action), std::back_inserter(fields));
+      std::ranges::move(cast_.learner->explain(action), std::back_inserter(fields));
       clock_.trace("query", {{"ticket", ticket}}, fields);
     }
     auto feedback = cast_.world.answer(action);
     const auto& oracle = cast_.world.current();
-    const auto& truth = oracle.truth();
+    ++rounds_;
     for (auto& watch : cast_.watches)
-      watch.note(watch.monitor->at_query(cast_.learner, action, truth), rounds_ + 1);
-    auto score = cast_.referee.score(action, truth, cast_.world.index());
-    const Question question = question_for(action, feedback);
+      watch.note(watch.monitor->at_query(*cast_.learner, action, oracle.truth()), rounds_);
+    uncharged_.push_back(cast_.referee.score(action, oracle.truth(), cast_.world.index()));
+    Question question;
     if constexpr (Questioned<P>) {
-      if (!rules_.details.empty()) recorder_.keep("queried", oracle.origin(action));
+      if (labelers_) question = P::question(oracle, action, feedback, labelers_->need_margins());
+      if (!rules_.details.empty())
+        Recorder(record_, Writer::referee).keep("queried", oracle.origin(action));
     }
-    const auto slot = hold({ticket, std::move(action), std::move(feedback), std::move(score)});
-    ++in_flight_;
-    end_round();
-    if (cast_.labelers != nullptr) {
-      cast_.labelers->submit(slot, ticket, question);
+    const std::uint32_t slot = hold({ticket, std::move(action), std::move(feedback)});
+    if (clock_.traced()) pending_[slot].traced_score = uncharged_.back();
+    if (awaited_++ == 0 && pacing_.batched) ++batches_;
+    if (labelers_) {
+      ++in_flight_;
+      labelers_->submit(slot, ticket, question);
     } else {
-      --in_flight_;
       clock_.schedule(0, Cue::answer, slot);
     }
-    return true;
-  }
-
-  Question question_for(const typename P::Action& action,
-                        const typename P::Feedback& feedback) const {
-    if constexpr (Questioned<P>) {
-      if (cast_.labelers != nullptr)
-        return P::question(cast_.world.current(), action, feedback, cast_.labelers->need_margins());
-    }
-    return {};
+    end_round();
   }
 
   std::uint32_t hold(Query query) {
@@ -237,6 +252,12 @@ class TrialLoop {
   }
 
   void receive(const Reply& reply) {
+    if (reply.dropped) {
+      // Nobody is told, so the query keeps its place among those in flight.
+      free_slots_.push_back(reply.slot);
+      ++lost_;
+      return end_query();
+    }
     Query& query = pending_[reply.slot];
     query.answered = reply.answer.has_value();
     if constexpr (Questioned<P>) {
@@ -252,91 +273,146 @@ class TrialLoop {
     const Query& query = pending_[slot];
     free_slots_.push_back(slot);
     time_ = clock_.now();
+    --awaited_;
     if (query.answered) {
       ++delivered_;
       altered_ += query.altered ? 1 : 0;
-      if (clock_.traced())
+      if (query.traced_score) {
         clock_.trace("answer", {{"ticket", query.ticket}},
-                     P::describe(query.feedback, query.score));
-      cast_.learner.observe(query.ticket, query.action, query.feedback);
+                     P::describe(query.feedback, *query.traced_score));
+      }
+      cast_.learner->observe(query.ticket, query.action, query.feedback);
       for (auto& watch : cast_.watches) {
-        watch.note(watch.monitor->at_answer(cast_.learner, query.action, query.feedback),
+        watch.note(watch.monitor->at_answer(*cast_.learner, query.action, query.feedback),
                    step_ + 1);
       }
+      if constexpr (Overheard<P>) cast_.referee.hear(query.feedback);
     } else {
       ++lost_;
       if (clock_.traced()) clock_.trace("lost", {{"ticket", query.ticket}});
-      cast_.learner.miss(query.ticket, query.action);
+      cast_.learner->miss(query.ticket, query.action);
     }
-    cast_.referee.settle(query.score, query.answered ? &query.feedback : nullptr);
-    ++settled_;
-    end_step();
+    end_query();
     invite();
+  }
+
+  void end_query() {
+    cast_.referee.charge(uncharged_.front());
+    uncharged_.pop_front();
+    end_step();
   }
 
   void end_step() {
     ++step_;
     // The last checkpoint is measured when the trial has ended.
-    if (step_ == rules_.steps[recorder_.checkpoint()] && step_ < rules_.horizon) {
-      measure();
-      recorder_.next_checkpoint();
+    if (step_ == rules_.steps[record_.checkpoint()] && step_ < rules_.horizon) {
+      measure(cast_.referee, record_);
+      record_.next_checkpoint();
     }
-    if (step_ - reported_ == progress_stride_ && listeners_.progress)
-      listeners_.progress(step_ - std::exchange(reported_, step_));
+    if (step_ - reported_ == progress_stride_ && progress_)
+      progress_(step_ - std::exchange(reported_, step_));
   }
 
-  void measure() {
+  void run_out_of_time() {
+    // A learner that kept rounds waiting would otherwise be spared the loss of the last ones.
+    const bool dawdled = !ending_ && waits_ > 0 && (streaming_ || !may_stop());
+    if (!ending_ || !forfeited(*ending_)) end(dawdled ? Status::stalled : Status::budget);
+    close();
+  }
+
+  /// Loses the answers that are still pending.
+  void close() {
+    over_ = true;
+    // The last answer may be dropped, and then no turn comes to find that nothing is left.
+    if (!ending_ && cast_.referee.exhausted()) end(Status::done);
+    if (!ending_ && !streaming_ && issued_ == most_queries_) end(Status::budget);
+    for (std::size_t held = pending_.size() - free_slots_.size(); held > 0; --held) {
+      ++lost_;
+      end_query();
+    }
+  }
+
+  /// The world goes on changing after a learner has stopped, or stopping would dodge the change.
+  void measure_the_rest() {
+    if (!may_stop() || !cast_.world.changes() || step_ >= rules_.affordable)
+      return measure(cast_.referee, record_);
+    const double time = std::isfinite(rules_.budget.time) ? rules_.budget.time : clock_.now();
+    for (;; record_.next_checkpoint()) {
+      const std::size_t step = std::min(rules_.steps[record_.checkpoint()], rules_.affordable);
+      cast_.world.enter(step - 1, time);
+      measure(cast_.referee, record_);
+      if (step == rules_.affordable) return;
+    }
+  }
+
+  Usage usage() const {
+    const auto real = [](std::size_t count) { return static_cast<double>(count); };
+    return {.steps = real(step_),
+            .queries = real(issued_),
+            .batches = real(batches_),
+            .cost = labelers_ ? labelers_->cost() : real(issued_),
+            .time = time_,
+            .waits = real(waits_)};
+  }
+
+  void measure(typename P::Referee& referee, Record& record) const {
+    Recorder own(record, Writer::engine);
     const auto count = [&](std::string_view name, std::size_t number) {
-      recorder_.set(name, static_cast<double>(number));
+      own.set(name, static_cast<double>(number));
     };
-    count("queries", settled_);
+    count("queries", issued_ - uncharged_.size());
     count("issued", issued_);
     count("delivered", delivered_);
     count("lost", lost_);
-    recorder_.set("time", time_);
-    recorder_.set("label_error", static_cast<double>(altered_) /
-                                     static_cast<double>(std::max<std::size_t>(delivered_, 1)));
-    if (cast_.labelers != nullptr) {
-      recorder_.set("cost", cast_.labelers->cost());
-      cast_.labelers->report(recorder_);
-    } else {
-      count("cost", issued_);
-    }
-    cast_.referee.measure(cast_.learner, cast_.world.current(), recorder_);
-    cast_.learner.report(recorder_);
-    cast_.world.current().report(recorder_);
-    for (const auto& watch : cast_.watches) {
-      recorder_.set(watch.series.ratio, watch.worst);
-      count(watch.series.step, watch.step);
-      watch.monitor->report(recorder_);
-    }
+    own.set("time", time_);
+    own.set("cost", usage().cost);
+    own.set("label_error", static_cast<double>(altered_) /
+                               static_cast<double>(std::max<std::size_t>(delivered_, 1)));
+    Recorder for_labelers(record, Writer::labelers);
+    if (labelers_) labelers_->report(for_labelers);
+    Recorder for_referee(record, Writer::referee);
+    referee.measure(*cast_.learner, cast_.world.current(), for_referee);
+    cast_.report(record);
+  }
+
+  static void conclude([[maybe_unused]] typename P::Referee& referee, Record& record) {
+    [[maybe_unused]] Recorder recorder(record, Writer::referee);
+    if constexpr (Concluded<P>) referee.conclude(recorder);
   }
 
   Cast<P> cast_;
-  Clock& clock_;
   const Rules& rules_;
   Pacing pacing_;
-  const TrialListeners& listeners_;
-  Recorder recorder_;
+  Clock clock_;
+  /// Null if the oracle answers for itself, at once and at a price of 1.
+  std::unique_ptr<Labelers> labelers_;
+  Random arrivals_;
+  Record record_;
+  std::function<void(std::size_t)> progress_;
   std::size_t progress_stride_;
+  std::size_t most_queries_;
   bool streaming_ = false;
 
-  std::vector<Query> pending_;
+  std::vector<Query> pending_;  ///< By slot.
   std::vector<std::uint32_t> free_slots_;
-  std::size_t arrived_ = 0;  ///< Rounds that have come...
-  std::size_t rounds_ = 0;   ///< ...have been played, by a query or a pass...
-  std::size_t step_ = 0;     ///< ...and are over.
-  std::size_t reported_ = 0;
+  std::deque<Score> uncharged_;
+  std::size_t arrived_ = 0;   ///< Rounds that have come.
+  std::size_t rounds_ = 0;    ///< Rounds that have been played, by a query or a pass.
+  std::size_t step_ = 0;      ///< Rounds that are over.
+  std::size_t reported_ = 0;  ///< Steps of which the progress listener knows.
   std::size_t issued_ = 0;
-  std::size_t in_flight_ = 0;
-  std::size_t settled_ = 0;  ///< Queries that were answered or given up.
+  std::size_t in_flight_ = 0;  ///< Queries that the labelers have not returned.
+  std::size_t awaited_ = 0;    ///< Queries of whose fate the learner has not been told.
   std::size_t delivered_ = 0;
   std::size_t altered_ = 0;
   std::size_t lost_ = 0;
-  double time_ = 0;  ///< That of the last turn or answer.
-  bool turn_pending_ = false;
-  bool done_ = false;
+  std::size_t batches_ = 0;
+  std::size_t waits_ = 0;
+  double time_ = 0;  ///< The time of the last turn or answer.
+  Turn turn_ = Turn::none;
+  bool done_ = false;             ///< Whether the learner has said that it will ask no more.
   std::optional<Status> ending_;  ///< Set once no more rounds will be played.
+  bool over_ = false;
 };
 
 }  // namespace askbench

@@ -8,6 +8,7 @@
 
 #include "sim/engine/schedule.hpp"
 #include "sim/engine/trial.hpp"
+#include "sim/protocol.hpp"
 #include "sim/registry.hpp"
 
 namespace askbench {
@@ -22,6 +23,29 @@ struct Entrant {
   std::shared_ptr<const Entrant> matched{};
 };
 
+/// A trial that its caller steps, one move at a time. It is a `SteppedTrialOf` its protocol.
+class SteppedTrial {
+ public:
+  SteppedTrial() = default;
+  SteppedTrial(const SteppedTrial&) = delete;
+  SteppedTrial& operator=(const SteppedTrial&) = delete;
+  virtual ~SteppedTrial() = default;
+
+  /// Lets time pass until a move is due, while the learner observes the answers that come. Returns
+  /// false once the trial is over.
+  virtual bool await_move() = 0;
+  /// The present value of each series of the rules.
+  virtual std::vector<double> values_so_far() const = 0;
+};
+
+template <class P>
+class SteppedTrialOf : public SteppedTrial {
+ public:
+  // Both may be called only while a move is due. An illegal move throws, and leaves it due.
+  virtual typename P::Context context() const = 0;
+  virtual void play(typename P::Learner::Move move) = 0;
+};
+
 /// One trial's draw from an oracle. Every learner plays its own copy, so comparisons are paired.
 class World {
  public:
@@ -33,6 +57,8 @@ class World {
   /// Plays one learner. Whatever goes wrong fails this outcome and nothing else. Thread-safe.
   virtual Outcome play(const Entrant& entrant, const Rules& rules,
                        const TrialListeners& listeners) const = 0;
+  /// The same trial, but the caller makes the learner's moves. It refers to both arguments.
+  virtual std::unique_ptr<SteppedTrial> start(const Entrant& entrant, const Rules& rules) const = 0;
 };
 
 /// An oracle whose parameters are checked and whose data is loaded.
@@ -48,19 +74,23 @@ class Environment {
   virtual std::unique_ptr<World> draw(const Streams& streams) const = 0;
 };
 
-/// A protocol, by name.
-struct Family {
+/// A protocol without its types.
+struct Family : FamilyDescriptor {
   std::string_view name;
-  std::vector<Series> metrics;
-  std::vector<std::string> details;  ///< What `store` may name.
-  std::string_view control;          ///< A learner that should fail any bound on performance.
-  /// The default hindsight reference, if its regret needs one.
-  std::string_view reference;
   std::unique_ptr<Environment> (*prepare)(const Component& oracle, const Parameters& parameters,
                                           std::vector<Change> changes, const Inputs& inputs);
+
+  /// The series, of those recorded, by which learners are usually ranked.
+  const Series& headline(const Outline& outline, std::span<const Series> recorded) const;
+  /// The usual x axis of their curves.
+  std::string_view axis(const Outline& outline, std::span<const Series> recorded) const;
 };
 
-const std::vector<Family>& families();
-const Family& family_of(const Component& component);
+/// Says in words why a trial failed.
+std::string describe_failure(const std::exception_ptr& failure);
+
+/// What is known of a world before any trial, given the outline of each of its phases. It offers
+/// only what every phase does.
+Outline common_outline(std::span<const Outline> phases, std::span<const Change> changes);
 
 }  // namespace askbench

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "sim/error.hpp"
+#include "sim/protocols/builtin.hpp"
 
 namespace askbench {
 namespace {
@@ -125,24 +126,45 @@ void Adaptation::Referee::conclude(Recorder& recorder) const {
   }
 }
 
-std::vector<Series> Adaptation::metrics() {
-  return {
-      {"error", "share of the test sample that the learner's predictor gets wrong", true, "0", "1"},
-      {"balanced_error", "the mean of that over the classes in the test sample", true, "0", "1"},
-      {"squared_error", "in regression, the mean squared error on the test sample", true, "0", ""},
-      {"excess_error", "error, or squared error, beyond the Bayes predictor's, where that is known",
-       true, "-bayes", "most_loss - bayes"},
-      {"running_error", "in a stream, the mean error or squared error on each point as it came",
-       true, "0", "most_loss"},
-      {"recent_error", fmt::format("that of the last {} points", recent_points), true, "0",
-       "most_loss"},
-      {"inside_share", "share of the queries inside the source's support; NaN if there are none",
-       true, "0", "1"}};
+FamilyDescriptor Adaptation::descriptor() {
+  using enum Better;
+  return {.metrics = {{"error", "share of the test sample that the learner's predictor gets wrong",
+                       true, "0", "1", lower},
+                      {"balanced_error", "the mean of that over the classes in the test sample",
+                       true, "0", "1", lower},
+                      {"squared_error", "in regression, the mean squared error on the test sample",
+                       true, "0", "", lower},
+                      {"excess_error",
+                       "error, or squared error, beyond the Bayes predictor's, where that is known",
+                       true, "-bayes", "most_loss - bayes", lower},
+                      {"running_error",
+                       "in a stream, the mean error or squared error on each point as it came",
+                       true, "0", "most_loss", lower, Accrual::mean},
+                      {"recent_error", fmt::format("that of the last {} points", recent_points),
+                       true, "0", "most_loss", lower, Accrual::mean},
+                      {"inside_share",
+                       "share of the queries inside the source's support; NaN if there are none",
+                       true, "0", "1", lower, Accrual::mean}},
+          .presentation =
+              [](const Outline& outline) {
+                return Presentation{{"running_error", "error", "squared_error"},
+                                    outline.offers(Trait::stream) ? "step" : "queries"};
+              },
+          .details = {"queried", "predictions"},
+          .control = "source-only",
+          .may_stop = true,
+          .starter = builtin_starter(name)};
 }
 
 Series Adaptation::class_error(std::size_t index, std::string_view class_name) {
-  return {class_error_name(index), fmt::format("error on the class {}", class_name), false, "0",
-          "1"};
+  return {class_error_name(index),
+          fmt::format("error on the class {}", class_name),
+          false,
+          "0",
+          "1",
+          Better::lower,
+          Accrual::none,
+          Writer::referee};
 }
 
 Question Adaptation::question(const Oracle& oracle, Item item, const Feedback& feedback,

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/math/matrix.hpp"
-#include "sim/roles.hpp"
+#include "sim/protocol.hpp"
 
 namespace askbench {
 
@@ -89,9 +89,7 @@ struct Adaptation {
     Context context(const Oracle& /*oracle*/) const { return {arriving_}; }
     void admit(Item item) const;
     Score score(Item item, const Truth& truth, std::size_t phase);
-    void settle(const Score& score, const Feedback* /*feedback*/) {
-      unjudged_.push_back(score.item);
-    }
+    void charge(const Score& score) { unjudged_.push_back(score.item); }
     void measure(const Learner& learner, const Oracle& oracle, Recorder& recorder);
     void conclude(Recorder& recorder) const;
 
@@ -113,7 +111,7 @@ struct Adaptation {
     std::shared_ptr<const std::vector<std::uint32_t>> test_rows_;
   };
 
-  static std::vector<Series> metrics();
+  static FamilyDescriptor descriptor();
   /// The series that only one of the classes has.
   static Series class_error(std::size_t index, std::string_view class_name);
 

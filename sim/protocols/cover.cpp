@@ -6,7 +6,9 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "sim/engine/phases.hpp"
 #include "sim/error.hpp"
+#include "sim/protocols/builtin.hpp"
 
 namespace askbench {
 namespace {
@@ -69,7 +71,7 @@ Cover::Referee::Score Cover::Referee::score(const Action& order, const Truth& ob
   return score;
 }
 
-void Cover::Referee::settle(const Score& score, const Feedback* /*feedback*/) {
+void Cover::Referee::charge(const Score& score) {
   ++tally_.rounds;
   tally_.loss += score.loss;
   uncovered_ += score.uncovered;
@@ -150,19 +152,32 @@ void Cover::Referee::conclude(Recorder& recorder) const {
   }
 }
 
-std::vector<Series> Cover::metrics() {
-  return {{"cover_time", "mean cover time of the rounds so far", true, "least_loss", "most_loss"},
-          {"recent_cover_time", fmt::format("that of the last {} rounds", recent_rounds), true,
-           "least_loss", "most_loss"},
-          {"cover_time_p50", "the median cover time so far", true, "least_loss", "most_loss"},
-          {"cover_time_p90", "its 90th percentile", true, "least_loss", "most_loss"},
-          {"cover_time_max", "its maximum", true, "least_loss", "most_loss"},
-          {"loss", "the sum of the cover times: the min-sum loss", true, "0", "most_loss * step"},
-          {"regret", "loss beyond that of the hindsight reference, solved anew for each change",
-           true, "-most_loss * step", "most_loss * step"},
-          {"static_regret", "loss beyond that of one such ordering for all the rounds", false,
-           "-most_loss * step", "most_loss * step"},
-          {"uncovered", "objectives that all the items together did not cover"}};
+FamilyDescriptor Cover::descriptor() {
+  using enum Better;
+  const auto typical = [](std::string series, std::string help) {
+    return Series{std::move(series), std::move(help), true,         "least_loss",
+                  "most_loss",       lower,           Accrual::mean};
+  };
+  return {.metrics = {typical("cover_time", "mean cover time of the rounds so far"),
+                      typical("recent_cover_time",
+                              fmt::format("that of the last {} rounds", recent_rounds)),
+                      typical("cover_time_p50", "the median cover time so far"),
+                      typical("cover_time_p90", "its 90th percentile"),
+                      typical("cover_time_max", "its maximum"),
+                      {"loss", "the sum of the cover times: the min-sum loss", true, "0",
+                       "most_loss * step", lower, Accrual::total},
+                      {"regret",
+                       "loss beyond that of the hindsight reference, solved anew for each change",
+                       true, "-most_loss * step", "most_loss * step", lower, Accrual::total},
+                      {"static_regret", "loss beyond that of one such ordering for all the rounds",
+                       false, "-most_loss * step", "most_loss * step", lower, Accrual::total},
+                      {"uncovered", "objectives that all the items together did not cover", true,
+                       "", "", lower, Accrual::total}},
+          .presentation =
+              [](const Outline& /*outline*/) { return Presentation{{"cover_time", "regret"}}; },
+          .control = "random",
+          .reference = "offline-adaptive-residual",
+          .starter = builtin_starter(name)};
 }
 
 }  // namespace askbench

@@ -10,11 +10,13 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/engine/phases.hpp"
+#include "sim/protocol.hpp"
 #include "sim/protocols/cover/objective.hpp"
-#include "sim/roles.hpp"
 
 namespace askbench {
+
+template <class P>
+class Phases;
 
 /// Each round the learner orders the items; then objectives are revealed, and the loss is what the
 /// shortest prefix that covers one costs, on average over them.
@@ -84,7 +86,7 @@ struct Cover {
     static Context context(const Oracle& oracle) { return {oracle.advice()}; }
     void admit(const Action& order) const;
     Score score(const Action& order, const Truth& objectives, std::size_t phase) const;
-    void settle(const Score& score, const Feedback* feedback);
+    void charge(const Score& score);
     void measure(const Learner& learner, const Oracle& oracle, Recorder& recorder);
     /// The scoring pass: solves for the reference on the log, and fills in every checkpoint's
     /// regret.
@@ -113,7 +115,7 @@ struct Cover {
     std::vector<std::size_t> logged_phases_;
   };
 
-  static std::vector<Series> metrics();
+  static FamilyDescriptor descriptor();
   static Value::Table describe(const Action& order) {
     return {{"order", Value::List(order.begin(), order.end())}};
   }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "sim/error.hpp"
+#include "sim/protocols/builtin.hpp"
 
 namespace askbench {
 
@@ -55,16 +56,18 @@ void Search::Referee::reject(Item item) const {
 }
 
 Search::Referee::Score Search::Referee::score(Item item, const Truth& truth, std::size_t phase) {
-  std::size_t& best_open = best_open_[phase];
+  Score score{.reward = truth.mean(item), .found = truth.positive(item)};
+  if (truth.means() != scored_) {
+    varies_ = varies_ || scored_ != nullptr;
+    score.means = scored_ = truth.means();
+  }
+  Cursor& best_open = best_open_[phase];
+  if (best_open.ranked != truth.means()) best_open = {truth.means()};
   const auto ranking = truth.ranking();
-  while (closed_[ranking[best_open]] != 0) ++best_open;
+  while (closed_[ranking[best_open.place]] != 0) ++best_open.place;
   while (!varies_ && given_[ranking[best_static_]] != 0) ++best_static_;
-  const double mean = truth.mean(item);
-  Score score{.reward = mean,
-              .regret = truth.mean(ranking[best_open]) - mean,
-              .static_regret = truth.mean(ranking[best_static_]) - mean,
-              .found = truth.positive(item)};
-  if (varies_) score.means = truth.means();
+  score.regret = truth.mean(ranking[best_open.place]) - score.reward;
+  score.static_regret = truth.mean(ranking[best_static_]) - score.reward;
   if (!setup_.repeats) {
     closed_[item] = 1;
     --open_;
@@ -73,24 +76,22 @@ Search::Referee::Score Search::Referee::score(Item item, const Truth& truth, std
   return score;
 }
 
-void Search::Referee::settle(const Score& score, const Feedback* feedback) {
+void Search::Referee::charge(const Score& score) {
   ++steps_;
   regret_ += score.regret;
   static_regret_ += score.static_regret;
   if (score.found && ++found_ == setup_.goal) goal_step_ = steps_;
   if (score.means) {
-    leads_.resize(closed_.size());
-    if (run_means_ && score.means != run_means_) {
-      for (std::size_t item = 0; item < leads_.size(); ++item)
-        leads_[item] += run_rounds_ * (*run_means_)[item] - run_reward_;
-      run_rounds_ = run_reward_ = 0;
-    }
-    run_means_ = score.means;
-    run_rounds_ += 1;
-    run_reward_ += score.reward;
+    if (run_.means) leads_.resize(closed_.size());
+    for (std::size_t item = 0; item < leads_.size(); ++item) leads_[item] += run_.lead(item);
+    run_ = {score.means};
   }
-  if (feedback == nullptr) return;
-  for (const std::uint32_t feature : feedback->marks) {
+  run_.rounds += 1;
+  run_.reward += score.reward;
+}
+
+void Search::Referee::hear(const Feedback& feedback) {
+  for (const std::uint32_t feature : feedback.marks) {
     marked_.resize(setup_.features->columns());
     marked_[feature] = 1;
   }
@@ -99,9 +100,8 @@ void Search::Referee::settle(const Score& score, const Feedback* feedback) {
 /// Against the best arm, or in a pool the best set of as many items, shown in random order.
 double Search::Referee::hindsight_regret() const {
   std::vector<double> leads;
-  for (std::size_t item = 0; item < leads_.size(); ++item) {
-    if (given_[item] == 0)
-      leads.push_back(leads_[item] + (run_rounds_ * (*run_means_)[item] - run_reward_));
+  for (std::size_t item = 0; item < given_.size(); ++item) {
+    if (given_[item] == 0) leads.push_back((leads_.empty() ? 0 : leads_[item]) + run_.lead(item));
   }
   const auto best = static_cast<std::ptrdiff_t>(setup_.repeats ? 1 : steps_);
   std::ranges::partial_sort(leads, leads.begin() + best, std::greater{});
@@ -114,7 +114,7 @@ void Search::Referee::measure(const Learner& /*learner*/, const Oracle& oracle,
   recorder.set("found", found);
   recorder.set("regret", regret_);
   if (recorder.wants("static_regret"))
-    recorder.set("static_regret", run_means_ ? hindsight_regret() : static_regret_);
+    recorder.set("static_regret", varies_ && steps_ > 0 ? hindsight_regret() : static_regret_);
   if (steps_ > 0) recorder.set("precision", found / static_cast<double>(steps_));
   if (goal_step_ > 0) recorder.set("queries_to_goal", static_cast<double>(goal_step_));
   const Truth& truth = oracle.truth();
@@ -127,27 +127,58 @@ void Search::Referee::measure(const Learner& /*learner*/, const Oracle& oracle,
   recorder.set("features_found", features);
 }
 
-std::vector<Series> Search::metrics() {
-  return {{"found", "queries that hit a positive item, or a best arm", true, "0", "step"},
-          {"precision", "the share of the queries that did", true, "0", "1"},
-          {"regret", "mean reward lost against the best item on offer in each round", true, "0",
-           "reward_range * step"},
-          {"static_regret", "mean reward lost against the best fixed arm, or set of pool items",
-           true, "-reward_range * step", "reward_range * step"}};
+FamilyDescriptor Search::descriptor() {
+  using enum Better;
+  return {.metrics = {{"found", "queries that hit a positive item, or a best arm", true, "0",
+                       "step", higher, Accrual::total},
+                      {"precision", "the share of the queries that did", true, "0", "1", higher,
+                       Accrual::mean},
+                      {"regret", "mean reward lost against the best item on offer in each round",
+                       true, "0", "reward_range * step", lower, Accrual::total},
+                      {"static_regret",
+                       "mean reward lost against the best fixed arm, or set of pool items", true,
+                       "-reward_range * step", "reward_range * step", lower, Accrual::total}},
+          .presentation =
+              [](const Outline& outline) {
+                return Presentation{
+                    {outline.offers(Trait::pool) ? "found" : "regret", "regret", "found"}};
+              },
+          .details = {"queried"},
+          .control = "random",
+          .starter = builtin_starter(name)};
 }
 
 Series Search::recall() {
-  return {"recall", "share of the positives found, leaving out the start items; NaN if they change",
-          true, "0", "1"};
+  return {"recall",
+          "share of the positives found, leaving out the start items; NaN if they change",
+          true,
+          "0",
+          "1",
+          Better::higher,
+          Accrual::total,
+          Writer::referee};
 }
 
 Series Search::queries_to_goal() {
-  return {"queries_to_goal", "queries that it took to find `goal` positives; NaN until then"};
+  return {"queries_to_goal",
+          "queries that it took to find `goal` positives; NaN until then",
+          true,
+          "",
+          "",
+          Better::lower,
+          Accrual::goal,
+          Writer::referee};
 }
 
 Series Search::features_found() {
-  return {"features_found", "relevant features that have been marked", true, "0",
-          "relevant_features"};
+  return {"features_found",
+          "relevant features that have been marked",
+          true,
+          "0",
+          "relevant_features",
+          Better::higher,
+          Accrual::total,
+          Writer::referee};
 }
 
 Question Search::question(const Oracle& oracle, Item item, const Feedback& feedback, bool margin) {

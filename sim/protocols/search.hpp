@@ -8,7 +8,7 @@
 
 #include "sim/math/matrix.hpp"
 #include "sim/math/ridge/linear_scores.hpp"
-#include "sim/roles.hpp"
+#include "sim/protocol.hpp"
 
 namespace askbench {
 
@@ -60,6 +60,8 @@ struct Search {
     Arms arms{};                         ///< Those of the query's round, if they change.
   };
 
+  using Means = std::shared_ptr<const std::vector<double>>;
+
   /// Each item's mean reward, and which features matter.
   class Truth {
    public:
@@ -70,7 +72,7 @@ struct Search {
                    Flags relevant = {}, std::vector<double> theta = {});
 
     double mean(Item item) const { return (*means_)[item]; }
-    const std::shared_ptr<const std::vector<double>>& means() const { return means_; }
+    const Means& means() const { return means_; }
     /// The items from best to worst. The positives come first.
     std::span<const Item> ranking() const { return ranking_; }
     std::size_t positives() const { return positives_; }
@@ -82,7 +84,7 @@ struct Search {
     bool relevant(std::size_t feature) const { return relevant_ && (*relevant_)[feature] != 0; }
 
    private:
-    std::shared_ptr<const std::vector<double>> means_;
+    Means means_;
     std::vector<Item> ranking_;
     std::size_t positives_;
     Flags relevant_;
@@ -117,8 +119,8 @@ struct Search {
       double regret = 0;
       double static_regret = 0;
       bool found = false;
-      /// Every item's mean, where they change and the best fixed one is known only in hindsight.
-      std::shared_ptr<const std::vector<double>> means{};
+      /// Every item's mean, if they are not those of the round before.
+      Means means{};
     };
 
     Referee(const Setup& setup, std::size_t phases);
@@ -129,27 +131,40 @@ struct Search {
       if (item >= closed_.size() || closed_[item] != 0) reject(item);
     }
     Score score(Item item, const Truth& truth, std::size_t phase);
-    void settle(const Score& score, const Feedback* feedback);
+    void charge(const Score& score);
+    void hear(const Feedback& feedback);
     void measure(const Learner& learner, const Oracle& oracle, Recorder& recorder) const;
-    void conclude(Recorder& /*recorder*/) const {}
 
    private:
     [[noreturn]] void reject(Item item) const;
     double hindsight_regret() const;
 
+    /// How far down a ranking the closed items reach.
+    struct Cursor {
+      Means ranked{};
+      std::size_t place = 0;
+    };
+
+    /// Consecutive rounds that had the same means.
+    struct Run {
+      Means means{};
+      double rounds = 0;
+      double reward = 0;  ///< The sum of the means of the items played.
+
+      double lead(std::size_t item) const { return rounds * (*means)[item] - reward; }
+    };
+
     const Setup& setup_;
-    bool varies_;  ///< Whether the means do.
+    bool varies_;   ///< Whether the means may differ between rounds.
+    Means scored_;  ///< The means of the latest round.
     std::vector<std::uint8_t> closed_;
     std::vector<std::uint8_t> given_;  ///< The items that were closed from the start.
     std::size_t open_;
-    std::vector<std::size_t> best_open_;  ///< For each phase, a place in its ranking.
-    std::size_t best_static_ = 0;         ///< The place that the best fixed choice has reached.
-    /// If the means vary, what each item would have gained on the learner...
+    std::vector<Cursor> best_open_;  ///< One for each phase.
+    std::size_t best_static_ = 0;    ///< The place that the best fixed choice has reached.
+    Run run_;
+    /// What each item would have gained on the learner before this run; empty during the first.
     std::vector<double> leads_;
-    /// ...but for the latest run of rounds, which had these means and earned so much.
-    std::shared_ptr<const std::vector<double>> run_means_;
-    double run_rounds_ = 0;
-    double run_reward_ = 0;
     std::vector<std::uint8_t> marked_;
     std::size_t steps_ = 0;
     std::size_t found_ = 0;
@@ -158,7 +173,7 @@ struct Search {
     double static_regret_ = 0;
   };
 
-  static std::vector<Series> metrics();
+  static FamilyDescriptor descriptor();
   /// Further series that the referee records, for the oracles that offer them.
   static Series recall();
   static Series queries_to_goal();

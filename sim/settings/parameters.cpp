@@ -61,6 +61,17 @@ std::filesystem::path expanded(const Value& value) {
 
 }  // namespace
 
+Parameter Parameter::idle_if(std::function<bool(const Value&, const Outline&)> is_idle,
+                             std::string reason) const {
+  Parameter guarded = *this;
+  guarded.idle = [earlier = idle, is_idle = std::move(is_idle), reason = std::move(reason)](
+                     const Value& table, const Outline& outline) -> std::string {
+    if (is_idle(table, outline)) return reason;
+    return earlier ? earlier(table, outline) : "";
+  };
+  return guarded;
+}
+
 void refuse_unknown(const Value& where, std::string_view what, std::string_view name,
                     std::span<const std::string> known) {
   std::string problem = fmt::format("unknown {} {}", what, printable(to_json(std::string(name))));

@@ -14,6 +14,7 @@
 
 namespace askbench {
 
+struct Outline;
 struct Parameter;
 
 /// The values that a parameter may take.
@@ -32,6 +33,10 @@ enum class Timing : std::uint8_t {
   precluding,  ///< It ties the set-up to the truth, so nothing may be changed where it is given.
 };
 
+/// Why a parameter can have no effect, given the table that it is in and the oracle; empty if it
+/// can have one. The words follow "it can have no effect, as".
+using IdleReason = std::function<std::string(const Value& table, const Outline& outline)>;
+
 /// The one declaration of a setting. It drives parsing, validation, `list` and provenance.
 struct Parameter {
   std::string name;
@@ -39,6 +44,12 @@ struct Parameter {
   std::optional<Value> fallback;  ///< The default, `types::required` or `types::unset()`.
   std::string help;
   Timing timing = Timing::fixed;
+  IdleReason idle{};
+
+  /// The same parameter, but a value other than its default is refused, for this reason, wherever
+  /// `is_idle` holds.
+  Parameter idle_if(std::function<bool(const Value& table, const Outline& outline)> is_idle,
+                    std::string reason) const;
 };
 
 /// A table in which every declared parameter has a checked, canonical entry.

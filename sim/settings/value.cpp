@@ -9,6 +9,21 @@
 
 namespace askbench {
 
+Value::Value() = default;
+Value::Value(bool flag) : content_(flag) {}
+Value::Value(std::int64_t number) : content_(number) {}
+Value::Value(double number) : content_(number) {}
+Value::Value(const char* text) : content_(std::string(text)) {}
+Value::Value(std::string text) : content_(std::move(text)) {}
+Value::Value(Path path) : content_(std::move(path)) {}
+Value::Value(List list) : content_(std::move(list)) {}
+Value::Value(Table table) : content_(std::move(table)) {}
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(Value&& other) noexcept = default;
+Value::~Value() = default;
+
 std::vector<double> Value::reals() const {
   std::vector<double> numbers(list().size());
   std::ranges::transform(list(), numbers.begin(), &Value::real);

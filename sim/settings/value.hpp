@@ -16,6 +16,7 @@ namespace askbench {
 struct Document {
   std::string name;
   std::filesystem::path directory;  ///< Where its relative paths start.
+  bool stored = false;              ///< Whether it is the scenario that a results file holds.
 };
 
 /// Where the user wrote a value.
@@ -33,15 +34,22 @@ class Value {
   using List = std::vector<Value>;
   using Table = std::vector<std::pair<std::string, Value>>;
 
-  Value() = default;
-  Value(bool flag) : content_(flag) {}
-  Value(std::integral auto number) : content_(static_cast<std::int64_t>(number)) {}
-  Value(double number) : content_(number) {}
-  Value(const char* text) : content_(std::string(text)) {}
-  Value(std::string text) : content_(std::move(text)) {}
-  Value(Path path) : content_(std::move(path)) {}
-  Value(List list) : content_(std::move(list)) {}
-  Value(Table table) : content_(std::move(table)) {}
+  // None of these is inline, as they would be a large part of every file's compile time.
+  Value();
+  Value(bool flag);
+  Value(std::int64_t number);
+  Value(std::integral auto number) : Value(static_cast<std::int64_t>(number)) {}
+  Value(double number);
+  Value(const char* text);
+  Value(std::string text);
+  Value(Path path);
+  Value(List list);
+  Value(Table table);
+  Value(const Value& other);
+  Value(Value&& other) noexcept;
+  Value& operator=(const Value& other);
+  Value& operator=(Value&& other) noexcept;
+  ~Value();
 
   template <class T>
   bool is() const {

@@ -39,7 +39,7 @@ void check_starter(const std::string& family) {
 }
 
 TEST(Commands, EveryStarterValidatesRunsAndSummarises) {
-  for (const Family& family : families()) check_starter(std::string(family.name));
+  for (const auto& family : builtins().families()) check_starter(std::string(family->name));
 }
 
 TEST(Commands, TracePrintsAnObjectForEachEvent) {
@@ -148,7 +148,7 @@ TEST(Commands, ListDescribesEveryComponent) {
 }
 
 TEST(Commands, TheReferencePageIsCurrent) {
-  EXPECT_EQ(call({"list", "--markdown"}).out, content_of(ASKBENCH_SOURCE_DIR "/docs/reference.md"))
+  EXPECT_EQ(call({"list", "--markdown"}).out, content_of(source_path("docs/reference.md")))
       << "run: build/askbench list --markdown > docs/reference.md";
 }
 

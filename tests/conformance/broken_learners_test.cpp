@@ -4,6 +4,7 @@
 #include "sim/protocols/adaptation.hpp"
 #include "sim/protocols/cover.hpp"
 #include "sim/protocols/search.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/harness.hpp"
 
 namespace askbench::test {
@@ -81,7 +82,7 @@ Registry broken(const std::string& type, const Fault<P>& fault) {
 
 Scenario shipped(const std::string& name, const Registry& registry,
                  const std::vector<std::string>& settings) {
-  return load_scenario(ASKBENCH_SOURCE_DIR "/scenarios/" + name, settings, registry);
+  return load_scenario(source_path("scenarios/" + name), settings, registry);
 }
 
 /// The checks of a shipped scenario that are violated. The settings only make it quicker.

@@ -29,7 +29,8 @@ void add_pairings(const Component& oracle, std::size_t variant, const std::strin
                   std::vector<Pairing>& all) {
   const Inputs inputs;
   const Parameters parameters = resolve(parse_toml(keys, {}), oracle.descriptor.parameters);
-  const Outline outline = family_of(oracle).prepare(oracle, parameters, {}, inputs)->outline();
+  const Outline outline =
+      builtins().family_of(oracle).prepare(oracle, parameters, {}, inputs)->outline();
   const auto offered = [&](Trait trait) { return outline.offers(trait); };
   for (const Component& learner : builtins().components()) {
     const Descriptor& descriptor = learner.descriptor;

@@ -40,7 +40,7 @@ def test_xarray_opens_it(results, engine):
         assert (data.queries == data.step).all()
         assert data.status.flag_meanings.split()[data.status.values[0, 0, 0]] == "horizon"
         assert data.attrs["name"] == "探索"
-        assert data.attrs["format_version"] == 1
+        assert data.attrs["format_version"] == 2
 
 
 def test_ncdump_opens_it(results):

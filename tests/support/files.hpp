@@ -6,6 +6,10 @@
 
 namespace askbench::test {
 
+/// The root of the source tree. It is defined in a file that the build generates.
+const char* source_root();
+inline std::string source_path(const std::string& path) { return source_root() + ("/" + path); }
+
 /// A temporary folder, removed with all that is in it.
 class Scratch {
  public:

@@ -65,7 +65,7 @@ TEST(ResultsFile, IsReadInBlocksThatJoinUp) {
 }
 
 TEST(ResultsFile, OfFormatOneOpensWholeAndRunsAgain) {
-  const std::string path = ASKBENCH_SOURCE_DIR "/tests/analysis/released/format-1.h5";
+  const std::string path = source_path("tests/analysis/released/format-1.h5");
   const Results results = read_results(path);
   EXPECT_EQ(results.about("name"), "format 1");
   EXPECT_THAT(results.learners, ElementsAre("fixed", "best"));

@@ -180,8 +180,7 @@ TEST(Sweeps, LinkedKeysMoveInStep) {
 
 TEST(Scenarios, EveryShippedStudyRuns) {
   SKIP_WITHOUT(FASHION_MNIST);
-  for (const auto& entry :
-       std::filesystem::directory_iterator(ASKBENCH_SOURCE_DIR "/scenarios/studies")) {
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("scenarios/studies"))) {
     const std::string text = content_of(entry.path());
     if (text.find("$ASKBENCH_DATA") != std::string::npos &&
         !std::filesystem::exists(outside_data("")))

@@ -176,7 +176,7 @@ TEST_F(Rerun, KeepsQueriesAndPredictionsAsTheyGrow) {
   run_into_file(toml(1));
   EXPECT_EQ(run_into_file(toml(6)), 1);
   const Results results = read_results(path());
-  ASSERT_EQ(results.details.size(), 3);
+  ASSERT_EQ(results.details.size(), 4);
   EXPECT_EQ(results.details[0].width, 5);
   for (std::size_t trial = 0; trial < 6; ++trial) {
     std::vector<std::int64_t> kept;

@@ -1,0 +1,23 @@
+# What a plugin sees: `public_headers`, which are these and all that they include. Their code,
+# without comments or layout, is hashed into the interface's version.
+set(unread sim/plugin.hpp sim/family.hpp sim/math/kernels.hpp sim/math/largest_product.hpp)
+set(public_headers "")
+set(interface "")
+while(unread)
+  list(POP_FRONT unread header)
+  if(header IN_LIST public_headers OR header STREQUAL sim/interface_version.hpp)
+    continue()
+  endif()
+  list(APPEND public_headers ${header})
+  file(READ ${header} code)
+  string(REGEX MATCHALL "#include \"[^\"]+" included "${code}")
+  list(TRANSFORM included REPLACE "#include \"" "")
+  list(APPEND unread ${included})
+  string(REGEX REPLACE "//[^\n]*|[ \n]" "" code "${code}")
+  string(SHA256 interface "${interface}${code}")
+endwhile()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
+
+string(SUBSTRING ${interface} 0 12 interface)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+configure_file(cmake/interface_version.hpp.in ${generated}/sim/interface_version.hpp @ONLY)
