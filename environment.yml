@@ -15,6 +15,8 @@ dependencies:
   - isa-l
   - libboost-devel
   - libhwy
+  - liblbfgs
+  - libmatio
   - libutf8proc
   - libzip
   - muparser
