@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
+#include "learners/search/models/fixed_items.hpp"
 #include "sim/protocols/search.hpp"
 
 namespace askbench {
@@ -9,6 +10,9 @@ namespace {
 /// Phase l measures every active arm to within 2^-l, and then drops those that trail the best by
 /// twice that. The design is the greedy G-optimal one: play the arm that is least known. It does
 /// not depend on the phase's rewards, so each arm's interval holds by Hoeffding's bound.
+///
+/// A phase ends once the answers that have arrived in it are enough, and until then the design goes
+/// on. A late answer counts in the phase in which it arrives, as no elimination has depended on it.
 class PhasedElimination final : public Search::Learner {
  public:
   explicit PhasedElimination(const Briefing<Search>& briefing)
@@ -19,39 +23,29 @@ class PhasedElimination final : public Search::Learner {
     start_phase();
   }
 
-  Move act(const Search::Context& /*context*/) override {
-    if (!owed_.empty()) {
-      const Item item = owed_.back();
-      owed_.pop_back();
-      return item;
-    }
-    while (true) {
-      const Item widest = design_->best({.linear = 1}, dropped_);
-      // Arms that are still together after so many phases are equal.
-      if (active_ == 1 || phase_ > 60 || radius() * design_->predict(widest).width > accuracy()) {
-        design_->add(widest, 0);
-        ++pending_;
-        return widest;
-      }
-      if (pending_ > 0) return Wait{};
+  Move act(const Search::Context& context) override {
+    require_fixed_items(setup_, context);
+    while (active_ > 1 && phase_ <= last_phase && measured()) {
       eliminate();
       start_phase();
     }
+    const Item widest = design_->best({.linear = 1}, dropped_);
+    design_->add(widest, 0);
+    return widest;
   }
 
   void observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) override {
     estimates_->add(item, feedback.reward);
-    --pending_;
   }
-
-  /// The design counts on every answer, so the phase asks again.
-  void miss(Ticket /*ticket*/, const Item& item) override { owed_.push_back(item); }
 
   void report(Recorder& recorder) const override {
     recorder.set("active_arms", static_cast<double>(active_));
   }
 
  private:
+  /// Arms that are still together after so many phases are equal.
+  static constexpr int last_phase = 60;
+
   double accuracy() const { return std::ldexp(1.0, -phase_); }
 
   double radius() const {
@@ -60,8 +54,18 @@ class PhasedElimination final : public Search::Learner {
            std::sqrt(ridge_) * setup_.rewards.theta_bound;
   }
 
+  /// Whether every active arm is known well enough. Widths only shrink, so none is checked twice.
+  bool measured() {
+    for (; unmeasured_ < dropped_.size(); ++unmeasured_) {
+      if (dropped_[unmeasured_] != 0) continue;
+      if (radius() * estimates_->predict(unmeasured_).width > accuracy()) return false;
+    }
+    return true;
+  }
+
   void start_phase() {
     ++phase_;
+    unmeasured_ = 0;
     design_ = linear_scores(*setup_.features, ridge_);
     estimates_ = linear_scores(*setup_.features, ridge_);
   }
@@ -81,8 +85,7 @@ class PhasedElimination final : public Search::Learner {
   std::vector<std::uint8_t> dropped_;
   std::size_t active_ = dropped_.size();
   int phase_ = 0;
-  std::size_t pending_ = 0;
-  std::vector<Item> owed_;
+  Item unmeasured_ = 0;  ///< The first arm that this phase may not yet have measured.
   std::unique_ptr<LinearScores> design_;  ///< Knows the queries issued, and no reward.
   std::unique_ptr<LinearScores> estimates_;
 };

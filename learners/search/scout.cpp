@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "learners/builtin.hpp"
+#include "learners/search/models/fixed_items.hpp"
 #include "learners/search/models/pool_kernel.hpp"
 #include "sim/math/largest_product.hpp"
 #include "sim/protocols/search.hpp"
@@ -25,7 +26,8 @@ double hazard(double z) {
 class Scout final : public Search::Learner {
  public:
   explicit Scout(const Briefing<Search>& briefing)
-      : kernel_(briefing.setup.features->derived().get(
+      : setup_(briefing.setup),
+        kernel_(briefing.setup.features->derived().get(
             "", [&] { return PoolKernel(*briefing.setup.features); })),
         threshold_(briefing.setup.rewards.threshold.value_or(0)),
         noise_(static_cast<float>(briefing.parameters["noise"].real())),
@@ -37,6 +39,7 @@ class Scout final : public Search::Learner {
   }
 
   Move act(const Search::Context& context) override {
+    require_fixed_items(setup_, context);
     for (Item item = 0; item < scores_.size(); ++item) scores_[item] = score(item);
     return best_open(scores_, context.closed);
   }
@@ -78,6 +81,7 @@ class Scout final : public Search::Learner {
     lessons_.pop_front();
   }
 
+  const Search::Setup& setup_;
   const PoolKernel& kernel_;
   double threshold_;
   float noise_;
