@@ -8,7 +8,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB more CONFIGURE_DEPENDS scenarios/scenario.?pp scenarios/run/runner.?pp
        scenarios/run/provenance.?pp python/bridge.?pp python/components.?pp python/learners.cpp
        python/oracles.cpp python/loading.?pp python/askbench/_bridge.py
-       python/askbench/components.py python/askbench/loading.py)
+       python/askbench/_plugins.py python/askbench/components.py python/askbench/loading.py)
   list(APPEND hashed ${more})
   file(GLOB embedded CONFIGURE_DEPENDS scenarios/starters/*.toml scenarios/suites/*.toml)
   get_directory_property(options COMPILE_OPTIONS)

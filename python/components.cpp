@@ -56,7 +56,7 @@ void add_class(Registry& registry, py::handle type) {
 std::vector<std::filesystem::path> load_script(const std::filesystem::path& path,
                                                Registry& registry) {
   return guarded([&] {
-    const py::tuple loaded = helper("load_plugin")(path);
+    const py::tuple loaded = py::module_::import("askbench._plugins").attr("load_plugin")(path);
     for (const py::handle type : loaded[0]) add_class(registry, type);
     return loaded[1].cast<std::vector<std::filesystem::path>>();
   });

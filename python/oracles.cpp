@@ -268,6 +268,7 @@ class PythonCover final : public Cover::Oracle {
             .constants = {{"least_loss", 1}, {"most_loss", setup_.items()}, {"unit_costs", 1}}};
   }
   void draw(const Streams& streams) override {
+    setup_.ties = streams.ties();
     guarded([&] { instance_.draw(streams); });
   }
   const Cover::Setup& setup() const override { return setup_; }

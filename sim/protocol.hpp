@@ -26,6 +26,10 @@ struct FamilyDescriptor {
   std::vector<std::string> details{};  ///< What `store` may name.
   std::string_view control{};          ///< A learner that should fail any bound on performance.
   std::string_view reference{};        ///< The default hindsight reference, if regret needs one.
+  /// The metrics that are measured against it. It is solved for only if one is recorded.
+  std::vector<std::string_view> against_reference{};
+  /// The metrics that become usual once a scenario has a `[[change]]`.
+  std::vector<std::string_view> usual_with_change{};
   /// Whether `Done` is a fair move. If it is not, the trial ends as `quit`.
   bool may_stop = false;
   std::string_view starter{};  ///< The scenario that `askbench init` prints.

@@ -9,7 +9,7 @@ import pytest
 
 PROGRAM = Path(__file__).parents[1] / "build" / "askbench"
 
-# A shell starts background jobs with SIGINT ignored, and the programs under test would inherit that.
+# A shell starts background jobs with SIGINT ignored, and programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

@@ -23,7 +23,9 @@ std::vector<Parameter> personal_parameters() {
       {"price", real_from(0), 1.0, "cost of each task taken on, whatever comes of it"},
       {"hours", list_of(real_from(0)), unset(),
        "[start, end]: the part of each day in which tasks are taken on"},
-      {"day", real_above(0), 24.0, "the length of a day"},
+      Parameter{"day", real_above(0), 24.0, "the length of a day"}.idle_if(
+          [](const Value& labeler, const Outline&) { return !labeler["hours"].given(); },
+          "there are no `hours`"),
       {"abstain", chance(), 0.0, "the chance of handing a task back unanswered"},
       {"lose", chance(), 0.0, "the chance of never answering; only a `timeout` notices"}};
   std::ranges::copy(Noise::parameters(), std::back_inserter(parameters));
@@ -31,6 +33,17 @@ std::vector<Parameter> personal_parameters() {
 }
 
 std::vector<std::string> persistence_names() { return {"none", "labeler", "item"}; }
+
+bool may_time_out(const Parameters& labeler) {
+  const Value& latency = labeler["latency"];
+  return labeler["timeout"].given() &&
+         (labeler["lose"].real() > 0 || labeler["crowd"].given() || !latency.is<double>() ||
+          latency.real() > labeler["timeout"].real());
+}
+
+bool has_one_vote(const Parameters& labelers, const Outline& /*outline*/) {
+  return labelers["votes"].is<std::int64_t>() && labelers["votes"].count() == 1;
+}
 
 }  // namespace
 
@@ -44,18 +57,29 @@ std::vector<Parameter> LabelerSettings::parameters() {
       parameters.end(),
       {{"group", std::move(group), unset(),
         "labelers who differ: each table has a `count`, and changes any of the keys above"},
-       {"persistence", one_of(persistence_names()), "none",
-        "asked again, nobody repeats a mistake, or the same labeler does, or everyone"},
+       Parameter{"persistence", one_of(persistence_names()), "none",
+                 "asked again, nobody repeats a mistake, or the same labeler does, or everyone"}
+           .idle_if([](const Value& labeler,
+                       const Outline& outline) { return Noise(labeler, outline).none(); },
+                    "the labelers make no mistakes"),
        {"corruption", real_from(0), 0.0,
         "an adversary's budget: the classes that it may change, or the total by which it may lower "
         "numbers"},
        {"crowd", Crowd::type(), unset(), "replay real answers in place of any noise"},
        {"votes", either(whole(1, 1000), one_of({"all"})), 1,
         "labelers asked for each query; all is every answer that a crowd has"},
-       Merger::parameter(),
-       {"timeout", real_above(0), unset(), "a task is taken from its labeler after so long"},
-       {"retries", whole(0, 1000), 2,
-        "how often a task that timed out or was handed back is issued again"},
+       Merger::parameter().idle_if(has_one_vote, "there is only one vote"),
+       Parameter{"timeout", real_above(0), unset(),
+                 "a task is taken from its labeler after so long"}
+           .idle_if([](const Value& labeler, const Outline&) { return !may_time_out(labeler); },
+                    "every task is finished by then"),
+       Parameter{"retries", whole(0, 1000), 2,
+                 "how often a task that timed out or was handed back is issued again"}
+           .idle_if(
+               [](const Value& labeler, const Outline&) {
+                 return labeler["abstain"].real() == 0 && !may_time_out(labeler);
+               },
+               "no task is handed back or times out"),
        {"in_flight", many, unset(),
         "queries out at once; by default one for each labeler, or any number with arrivals"},
        {"batch", many, unset(),

@@ -43,8 +43,12 @@ std::vector<Parameter> Noise::parameters() {
       {"boundary", chance(), 0.0,
        "a further chance of a flip on the boundary between classes, falling to 0 far from it"},
       {"noise", real_from(0), 0.0, "the deviation of Gaussian noise on a reward or a real label"},
-      {"tail", real_from(1), unset(),
-       "makes that noise Student's t with so many degrees of freedom, and `noise` its scale"},
+      Parameter{
+          "tail", real_from(1), unset(),
+          "makes that noise Student's t with so many degrees of freedom, and `noise` its scale"}
+          .idle_if(
+              [](const Value& labeler, const Outline&) { return labeler["noise"].real() == 0; },
+              "there is no `noise`"),
       {"spam", chance(), 0.0, "the chance of a uniformly random answer; 1 for a spammer"},
       {"fatigue", real_above(0), unset(),
        "the chance of taking care halves with every so many tasks in a shift"}};

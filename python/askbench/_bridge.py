@@ -3,10 +3,10 @@
 import copy
 import dataclasses
 import enum
+import functools
 import inspect
 import os
 import re
-import sys
 import traceback
 import types
 import warnings
@@ -122,51 +122,6 @@ def freeze_features(oracle: Any) -> Any:
 
 
 # For each plugin, the modules beside it that it imported when it was last loaded.
-_imported: dict[Path, list[str]] = {}
-
-
-def load_plugin(path: Path) -> tuple[list[type], list[Path]]:
-    """Runs a file afresh. Returns the classes that it defines, and the files that it is made of."""
-    for name in _imported.pop(path, []):
-        sys.modules.pop(name, None)
-    module = types.ModuleType(f"askbench_plugin_{path.stem}")
-    module.__file__ = str(path)
-    before = set(sys.modules)
-    sys.modules[module.__name__] = module
-    folder = path.parent.resolve()
-    sys.path.insert(0, str(folder))
-    # Cached bytecode is checked by the second, which a quick edit can slip through.
-    caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    finally:
-        sys.path.remove(str(folder))
-        sys.dont_write_bytecode = caching
-    beside = {
-        name: file
-        for name, each in list(sys.modules.items())
-        if (file := _own_file(name, each, folder))
-    }
-    _imported[path] = [name for name in beside if name not in before]
-    classes = [
-        each
-        for each in vars(module).values()
-        if inspect.isclass(each)
-        and each.__module__ == module.__name__
-        and hasattr(each, "family")
-        and not inspect.isabstract(each)
-        and not each.__name__.startswith("_")
-    ]
-    return list(dict.fromkeys(classes)), [path, *sorted(set(beside.values()))]
-
-
-def _own_file(name: str, module: object, folder: Path) -> Path | None:
-    """A module's file, if it is found by its name from this folder."""
-    file = getattr(module, "__dict__", {}).get("__file__")
-    place = folder.joinpath(*name.split("."))
-    return Path(file) if file in (f"{place}.py", str(place / "__init__.py")) else None
-
-
 def describe_error(error: BaseException, trace: types.TracebackType | None) -> str:
     return "".join(traceback.format_exception(type(error), error, trace)).rstrip()
 
@@ -175,9 +130,26 @@ def notify(line: str) -> None:
     warnings.warn(line, stacklevel=1)
 
 
-def csr(values: Any, columns: Any, starts: Any, width: int) -> Any:
+@functools.cache
+def _sparse_rows() -> Any:
     import scipy.sparse
 
-    return scipy.sparse.csr_array(
+    class SparseRows(scipy.sparse.csr_array):  # type: ignore[misc]
+        """One row of it is a plain vector, so code for dense features works on these too."""
+
+        def __getitem__(self, key: Any) -> Any:
+            if not isinstance(key, int | np.integer):
+                return super().__getitem__(key)
+            index = range(self.shape[0])[key]
+            held = slice(self.indptr[index], self.indptr[index + 1])
+            row = np.zeros(self.shape[1], self.dtype)
+            row[self.indices[held]] = self.data[held]
+            return row
+
+    return SparseRows
+
+
+def csr(values: Any, columns: Any, starts: Any, width: int) -> Any:
+    return _sparse_rows()(
         (values, columns.view(np.int32), starts.view(np.int64)), shape=(len(starts) - 1, width)
     )

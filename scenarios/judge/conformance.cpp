@@ -19,7 +19,7 @@ using Settings = std::vector<std::string>;
 class Bench {
  public:
   Bench(const Scenario& scenario, std::size_t learner)
-      : scenario_(scenario), settings_(scenario.points[0].settings) {
+      : scenario_(scenario), learner_(learner), settings_(scenario.points[0].settings) {
     Value own = settings_["learner"].list()[learner];
     for (const char* key : {"match", "tune", "monitors"}) own.entry(key) = Value{};
     own.entry("name") = "it";
@@ -38,10 +38,15 @@ class Bench {
                              scenario_.registry, scenario_.inputs);
   }
 
+  /// The user's own scenario, and the learner's name there.
+  std::pair<const Scenario&, const std::string&> original() const {
+    return {scenario_, scenario_.learners[learner_]};
+  }
+
   /// Throws if the trial fails.
   static Outcome play(const Scenario& scenario, std::size_t trial = 0,
-                      const Clock::Listener& listener = {}) {
-    Outcome outcome = trace_trial(scenario, 0, "it", trial, listener);
+                      const Clock::Listener& listener = {}, const std::string& name = "it") {
+    Outcome outcome = trace_trial(scenario, 0, name, trial, listener);
     if (outcome.status == Status::failed)
       throw std::runtime_error(fmt::format("trial {} failed: {}", trial, outcome.failure));
     return outcome;
@@ -72,6 +77,7 @@ class Bench {
 
  private:
   const Scenario& scenario_;
+  std::size_t learner_;
   Value settings_;
 };
 
@@ -87,12 +93,31 @@ bool same_bits(std::span<const double> first, std::span<const double> second) {
          std::memcmp(first.data(), second.data(), first.size_bytes()) == 0;
 }
 
-std::string never_stalls(const Bench& bench, const std::string& labelers) {
+/// The first of four trials in which the learner waits or stalls under these labelers.
+std::string plays_promptly(const Bench& bench, const std::string& labelers) {
   const Scenario scenario = bench.with({"labelers=" + labelers});
   for (std::size_t trial = 0; trial < 4; ++trial) {
-    if (Bench::play(scenario, trial).status == Status::stalled)
-      return fmt::format("in trial {} it waited with nothing pending, under labelers = {}", trial,
-                         labelers);
+    const Outcome outcome = Bench::play(scenario, trial);
+    if (outcome.usage.waits > 0) {
+      return fmt::format(
+          "in trial {} it {}, under labelers = {}", trial,
+          outcome.status == Status::stalled ? "waited, and so stalled" : "kept a round waiting",
+          labelers);
+    }
+  }
+  return "";
+}
+
+/// Some faults show only late, or in some worlds, so this plays the scenario's own trials.
+std::string finishes_its_trials(const Bench& bench) {
+  const auto [scenario, name] = bench.original();
+  const std::size_t trials = std::clamp<std::size_t>(20'000 / scenario.points[0].rules.horizon, 1,
+                                                     std::min<std::size_t>(scenario.trials, 50));
+  for (std::size_t trial = 0; trial < trials; ++trial) {
+    const Outcome outcome = Bench::play(scenario, trial, {}, name);
+    if (outcome.status == Status::quit)
+      return fmt::format("it quit trial {} after {} rounds", trial, outcome.usage.steps);
+    if (outcome.usage.waits > 0) return fmt::format("it waited in trial {}", trial);
   }
   return "";
 }
@@ -104,15 +129,17 @@ std::string repeats_itself(const Bench& bench) {
 }
 
 std::string bears_pending(const Bench& bench) {
-  return never_stalls(bench, "{ count = 5, latency = 1 }") + never_stalls(bench, "{ batch = 7 }");
+  return plays_promptly(bench, "{ count = 5, latency = 1 }");
 }
+
+std::string fills_batches(const Bench& bench) { return plays_promptly(bench, "{ batch = 7 }"); }
 
 std::string bears_anything(const Bench& bench) {
   Bench::play(bench.with({"labelers={ count = 3, lose = 0.4 }"}));
-  return never_stalls(bench,
-                      fmt::format("{{ count = 4, latency.exponential = 1, lose = 0.2, abstain = "
-                                  "0.2, timeout = 2, retries = 0, update_delay = 0.3, spam = {} }}",
-                                  bench.takes_noise() ? 0.3 : 0));
+  return plays_promptly(
+      bench, fmt::format("{{ count = 4, latency.exponential = 1, lose = 0.2, abstain = "
+                         "0.2, timeout = 2, retries = 0, update_delay = 0.3, spam = {} }}",
+                         bench.takes_noise() ? 0.3 : 0));
 }
 
 std::string ignores_instant_labelers(const Bench& bench) {
@@ -171,7 +198,9 @@ std::vector<Conformity> conform(const Scenario& scenario, std::size_t learner) {
     }
   };
   require("the same seed gives the same moves", repeats_itself);
-  require("moves are legal while answers are pending", bears_pending);
+  require("it plays the scenario's trials to their end", finishes_its_trials);
+  require("it makes a legal move at once while answers are pending", bears_pending);
+  require("it fills every batch", fills_batches);
   require("answers may come late, out of order, wrong or never", bears_anything);
   require("labelers without latency change nothing", ignores_instant_labelers);
   require("recording more steps changes nothing", ignores_recording);

@@ -177,6 +177,8 @@ FamilyDescriptor Cover::descriptor() {
               [](const Outline& /*outline*/) { return Presentation{{"cover_time", "regret"}}; },
           .control = "random",
           .reference = "offline-adaptive-residual",
+          .against_reference = {"regret", "static_regret"},
+          .usual_with_change = {"static_regret"},
           .starter = builtin_starter(name)};
 }
 

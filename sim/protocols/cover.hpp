@@ -28,6 +28,7 @@ struct Cover {
     double truncation = HUGE_VAL;  ///< No cover time counts for more than this.
     bool partial = false;          ///< Whether the objectives stay hidden.
     std::size_t advisers = 0;
+    TieOrder ties{};  ///< Which of several equally good items a hindsight reference takes.
 
     std::size_t items() const { return costs.size(); }
     double loss(const CoverTime& time) const { return std::min(time.cost, truncation); }

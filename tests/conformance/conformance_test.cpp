@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "scenarios/judge/conformance.hpp"
 #include "scenarios/parse/document.hpp"
@@ -79,11 +80,21 @@ TEST_P(Conformance, MeetsEveryRequirement) {
 }
 
 TEST_P(Conformance, EveryQueryIsAccountedFor) {
-  const Results results = run(toml(
-      "labelers = { count = 4, latency.exponential = 1, lose = 0.3, timeout = 2, retries = 0 }"));
-  EXPECT_EQ(finals(results, "delivered")[0] + finals(results, "lost")[0],
-            finals(results, "issued")[0]);
-  EXPECT_EQ(finals(results, "queries"), finals(results, "issued"));
+  // The trace's events are counted apart from the series, and those of the labelers by them.
+  const std::string text = toml(
+      "labelers = { count = 4, latency.exponential = 1, lose = 0.1, abstain = 0.2, retries = 0 }");
+  const Results results = run(text);
+  const std::vector<Value> events = trace(scenario_from(text));
+  const auto finished = [&](std::string_view outcome) {
+    return static_cast<double>(std::ranges::count_if(events, [&](const Value& event) {
+      return event["event"].text() == "finish" && event["outcome"].text() == outcome;
+    }));
+  };
+  const std::vector<std::int64_t> heard = field(events, "answer", "ticket");
+  EXPECT_EQ(std::set(heard.begin(), heard.end()).size(), finished("answered"));
+  EXPECT_EQ(finals(results, "delivered")[0], finished("answered"));
+  EXPECT_EQ(finals(results, "lost")[0], finished("abstained") + finished("dropped"));
+  EXPECT_EQ(finals(results, "queries")[0], field(events, "query", "ticket").size());
 }
 
 TEST_P(Conformance, ACheckpointHoldsTheSameWhateverOthersThereAre) {

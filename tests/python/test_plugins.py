@@ -110,7 +110,7 @@ def test_editing_a_python_plugin_or_what_it_imports_redoes_only_its_trials(
     faults = shell("askbench conform s.toml --set 'learner=[{ type = \"wayward\" }]'", 1)
     assert "FAILED  the same seed" in faults
     faults = shell("askbench conform s.toml --set 'learner=[{ type = \"patient\" }]'", 1)
-    assert re.findall("FAILED  (\\w+)", faults) == ["answers"]
+    assert "kept a round waiting" in faults and "FAILED  it fills every batch" in faults
     (tmp_path / "mine.py").write_text("import askbench\n\nassert not askbench")
     assert 'mine.py", line 3' in shell("askbench run s.toml", 2)
 
@@ -124,7 +124,7 @@ def test_the_example_learners_conform(shell, tmp_path, oracle, learner):
         f"plugins = ['{ROOT}/examples/families.py']\nhorizon = 50\n"
         f"oracle.type = '{oracle}'\nlearner = [{{ type = '{learner}' }}]"
     )
-    assert shell("askbench conform s.toml").count("  ok  ") == 8
+    assert shell("askbench conform s.toml").count("  ok  ") == 10
 
 
 def means(table):

@@ -57,5 +57,25 @@ TEST(Random, AQuickShuffleMakesEveryOrderEquallyLikely) {
   EXPECT_EQ(many, first_items(40'000));
 }
 
+TEST(Random, AForkOfAForkDependsOnBothBranches) {
+  const Random root(1, 2, "role");
+  const std::set draws{root.fork(1, 1)(), root.fork(0, 0).fork(1, 1)(),
+                       root.fork(0, 1).fork(1, 1)(), root.fork(0, 0).fork(0, 1).fork(1, 1)(),
+                       root.fork(2, 0).fork(0, 1).fork(1, 1)()};
+  EXPECT_EQ(draws.size(), 5);
+}
+
+TEST(TieOrder, GivesEachOfSomeRowsAnEqualChanceToWin) {
+  const std::vector<std::uint32_t> rows{0, 1, 2, 3, 1024, 4'000'000'000};
+  std::vector<std::vector<double>> wins(rows.size());
+  for (std::uint64_t trial = 0; trial < 6000; ++trial) {
+    const TieOrder ties = Streams{0, trial}.ties();
+    const auto first =
+        std::ranges::min(rows, {}, [&](std::uint32_t row) { return ties.rank(row); });
+    for (std::size_t i = 0; i < rows.size(); ++i) wins[i].push_back(rows[i] == first ? 1 : 0);
+  }
+  for (const std::vector<double>& each : wins) EXPECT_TRUE(averages(each, 1.0 / 6));
+}
+
 }  // namespace
 }  // namespace askbench::test

@@ -8,6 +8,8 @@
 namespace askbench::test {
 namespace {
 
+using ::testing::IsNan;
+
 template <class P>
 using Script = std::function<typename P::Learner::Move(std::size_t turn)>;
 
@@ -122,15 +124,18 @@ TEST(TrialLoop, AWaitingLearnerMovesAgainAfterTheNextAnswer) {
   EXPECT_EQ(events.back()["status"].text(), "horizon");
 }
 
-TEST(TrialLoop, HoldsTheFinalValuesOfALearnerThatIsDoneEarly) {
+TEST(TrialLoop, GivesALearnerThatQuitsNoLossAtStepsThatItNeverReached) {
   const auto three = [](std::size_t turn) -> Search::Learner::Move {
     if (turn < 3) return Item{1};
     return Done{};
   };
   const Results results = run(two_arms("horizon = 8\nrecord = 4"), with_script(three));
   EXPECT_THAT(curve(results, "queries"), ElementsAre(2, 3, 3, 3));
-  EXPECT_THAT(curve(results, "regret"), ElementsAre(1, 1.5, 1.5, 1.5));
-  EXPECT_THAT(results.statuses, ElementsAre(Status::done));
+  EXPECT_THAT(curve(results, "regret"), ElementsAre(1, IsNan(), IsNan(), IsNan()));
+  EXPECT_THAT(curve(results, "precision"), ElementsAre(0, IsNan(), IsNan(), IsNan()));
+  EXPECT_THAT(curve(results, "found"), Each(0));
+  EXPECT_THAT(results.statuses, ElementsAre(Status::quit));
+  EXPECT_EQ(results.usage({}).steps, 3);
 }
 
 TEST(TrialLoop, LabelersWorkSideBySide) {
@@ -155,19 +160,57 @@ TEST(TrialLoop, StopsAtACostBudgetHoweverThePricesRound) {
   EXPECT_THAT(results.statuses, ElementsAre(Status::budget));
 }
 
-TEST(TrialLoop, PaysForAnAnswerThatComesAfterTheTimeBudgetButDoesNotGetIt) {
+TEST(TrialLoop, IssuesNoQueryWhoseAnswerIsSureToComeAfterTheTimeBudget) {
   const Results results = run(two_arms("horizon = 9\nlabelers.latency = 2\nbudget.time = 5"),
                               with_script(always_second));
-  EXPECT_THAT(finals(results, "queries"), ElementsAre(2));
-  EXPECT_THAT(finals(results, "cost"), ElementsAre(3));
+  EXPECT_THAT(finals(results, "cost"), ElementsAre(2));
   EXPECT_THAT(finals(results, "time"), ElementsAre(4));
   EXPECT_THAT(results.statuses, ElementsAre(Status::budget));
+}
+
+TEST(TrialLoop, ChargesAQueryWhoseAnswerComesTooLate) {
+  const Results results =
+      run(two_arms("horizon = 9\nlabelers = { latency = 2, abstain = 1e-9 }\nbudget.time = 5"),
+          with_script(always_second));
+  EXPECT_THAT(finals(results, "delivered"), ElementsAre(2));
+  EXPECT_THAT(finals(results, "lost"), ElementsAre(1));
+  EXPECT_THAT(finals(results, "regret"), ElementsAre(1.5));
+  EXPECT_THAT(results.statuses, ElementsAre(Status::budget));
+}
+
+TEST(TrialLoop, TheScoresAtAStepAreThoseOfTheFirstQueriesWhateverBecameOfThem) {
+  const auto regret = [](const std::string& labelers) {
+    return curve(run("horizon = 200\noracle = { type = 'linear', dimension = 5, arms = 20 }\n"
+                     "learner = [{ type = 'random' }]\n" +
+                     labelers),
+                 "regret");
+  };
+  for (const char* keys :
+       {"lose = 0.5", "lose = 0.9, latency.exponential = 30", "lose = 0.5, votes = 3", "lose = 1",
+        "abstain = 0.5, latency.lognormal = 9", "lose = 0.5, timeout = 4, update_delay = 2"}) {
+    EXPECT_EQ(regret("labelers = { count = 50, arrival_rate = 1, " + std::string(keys) + " }"),
+              regret(""))
+        << keys;
+  }
+}
+
+TEST(TrialLoop, ALearnerThatStopsIsStillScoredOnTheWorldAsItChanges) {
+  const Results results = run(R"(
+    horizon = 40
+    record = 4
+    oracle = { type = "checkerboard", target_size = 40, source_size = 400, test_size = 200 }
+    change = [{ after = 20, concept_shift = 1 }]
+    learner = [{ type = "source-only" }])");
+  const double before = curve(results, "error")[0];
+  EXPECT_THAT(curve(results, "error"),
+              Pointwise(DoubleNear(1e-12), {before, before, 1 - before, 1 - before}));
+  EXPECT_THAT(results.statuses, ElementsAre(Status::done));
 }
 
 std::string failure_of(const std::string& toml, const Registry& registry) {
   const Results results = run(toml, registry);
   EXPECT_THAT(results.statuses, ElementsAre(Status::failed));
-  EXPECT_THAT(curve(results, "queries"), Each(::testing::IsNan()));
+  EXPECT_THAT(curve(results, "queries"), Each(IsNan()));
   return results.failures.at({});
 }
 
