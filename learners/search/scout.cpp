@@ -60,9 +60,9 @@ class Scout final : public Search::Learner {
   void learn(Item item, double reward) {
     std::vector<float> covariances(means_.size());
     kernel_.column(item, covariances);
-    for (const std::vector<float>& lesson : lessons_) {
-      const float share = lesson[item];
-      for (std::size_t i = 0; i < lesson.size(); ++i) covariances[i] -= share * lesson[i];
+    for (const std::vector<float>& downdate : downdates_) {
+      const float share = downdate[item];
+      for (std::size_t i = 0; i < downdate.size(); ++i) covariances[i] -= share * downdate[i];
     }
     const double side = reward > threshold_ ? 1 : -1;
     const double z = side * score(item);
@@ -74,11 +74,11 @@ class Scout final : public Search::Learner {
       covariances[i] *= shrink;
       variances_[i] -= covariances[i] * covariances[i];
     }
-    lessons_.push_back(std::move(covariances));
-    if (lessons_.size() <= memory_) return;
-    const std::vector<float>& oldest = lessons_.front();
+    downdates_.push_back(std::move(covariances));
+    if (downdates_.size() <= memory_) return;
+    const std::vector<float>& oldest = downdates_.front();
     for (std::size_t i = 0; i < oldest.size(); ++i) variances_[i] += oldest[i] * oldest[i];
-    lessons_.pop_front();
+    downdates_.pop_front();
   }
 
   const Search::Setup& setup_;
@@ -89,8 +89,8 @@ class Scout final : public Search::Learner {
   std::vector<float> means_;
   std::vector<float> variances_;
   std::vector<float> scores_;
-  /// The covariance is the likeness less the outer product of each of these with itself.
-  std::deque<std::vector<float>> lessons_;
+  /// The posterior covariance is the kernel less u u' for each of these vectors u.
+  std::deque<std::vector<float>> downdates_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace askbench {
 
-/// Enough for so many bits, and a whole number of the widest vectors.
+/// The words that hold this many bits, rounded up to a whole number of the widest vectors.
 constexpr std::size_t words_for(std::size_t bits) { return (bits + 511) / 512 * 8; }
 
 inline void set_bit(std::span<std::uint64_t> bits, std::size_t place) {
@@ -16,7 +16,7 @@ inline void set_bit(std::span<std::uint64_t> bits, std::size_t place) {
 
 std::size_t count_bits(std::span<const std::uint64_t> bits);
 
-/// So many places past its list may be overwritten by `list_bits`.
+/// `list_bits` may overwrite this many places past the end of its list.
 constexpr std::size_t bits_overrun = 12;
 
 /// Lists the places of the bits that are set, and returns how many there are.

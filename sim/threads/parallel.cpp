@@ -16,9 +16,10 @@ void for_each_block(std::size_t count, std::size_t block,
     work(0, count);
     return;
   }
-  // Or an exception in an enclosing loop would cancel this one, which would return half done.
+  // Otherwise an exception in an enclosing loop would cancel this one, which would return half
+  // done.
   tbb::task_group_context own(tbb::task_group_context::isolated);
-  // Or a thread that waits here could start another trial in the middle of its own.
+  // Otherwise a thread that waits here could start another trial in the middle of its own.
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(
         std::size_t{0}, (count + block - 1) / block,

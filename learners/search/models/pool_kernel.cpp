@@ -7,7 +7,8 @@
 #include "learners/search/models/topics.hpp"
 #include "sim/item.hpp"
 #include "sim/math/kernels.hpp"
-#include "sim/math/quantized/sketch.hpp"
+#include "sim/math/quantized/subspace.hpp"
+#include "sim/threads/parallel.hpp"
 
 namespace askbench {
 namespace {
@@ -15,8 +16,8 @@ namespace {
 /// Writes an item's coordinates.
 using Coordinates = std::function<void(std::size_t item, std::span<double> values)>;
 
-/// Centres the coordinates and divides each by a power of its variance. One more, the same for all,
-/// keeps apart the items that differ only in their distance from the centre.
+/// Centres the coordinates and divides each by a power of its variance. A constant coordinate is
+/// added, so that items which differ only in their distance from the centre differ in angle.
 RoundedRows profiles_of(std::size_t items, std::size_t columns, double power,
                         const Coordinates& read) {
   std::vector<double> x(columns + 1);
@@ -57,15 +58,39 @@ RoundedRows profiles_of(std::size_t items, std::size_t columns, double power,
   return profiles;
 }
 
+/// Each row's coordinates in a subspace, rounded to save memory.
+RoundedRows coordinates_in(const Subspace& subspace, const Matrix& pool) {
+  RoundedRows coordinates(pool.rows(), subspace.size());
+  for_each_block(pool.rows(), 128, [&](std::size_t begin, std::size_t end) {
+    RoundedRows rows(end - begin, pool.columns());
+    std::vector<double> x(pool.columns());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      pool.read(begin + i, x);
+      rows.set(i, x);
+    }
+    const std::vector<double> block = subspace.project(rows, first_items(rows.size()));
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      coordinates.set(begin + i, std::span(block).subspan(i * subspace.size(), subspace.size()));
+  });
+  return coordinates;
+}
+
 RoundedRows dense_profiles(const Matrix& pool) {
   constexpr double power = 0.35;
-  const auto& [basis, sketch] = sketch_of(pool);
-  if (basis.size() == 0)
+  // Each direction needs 4 columns and 16 rows.
+  const std::size_t supported = std::min(pool.columns() / 4, pool.rows() / 16);
+  const std::size_t directions = std::min<std::size_t>(128, supported / 32 * 32);
+  if (directions == 0)
     return profiles_of(pool.rows(), pool.columns(), power, std::bind_front(&Matrix::read, &pool));
-  return profiles_of(pool.rows(), basis.size() - 1, power,
+  const Subspace leading(pool, {.directions = directions,
+                                .samples = std::min(24 * directions, pool.rows() / 4),
+                                .iterations = 3});
+  const RoundedRows coordinates = coordinates_in(leading, pool);
+  // The last direction gives its place to the constant coordinate.
+  return profiles_of(pool.rows(), directions - 1, power,
                      [&](std::size_t item, std::span<double> x) {
-                       const double unit = sketch.heads.rounding(item).unit;
-                       std::ranges::transform(sketch.heads[item].first(x.size()), x.begin(),
+                       const double unit = coordinates.rounding(item).unit;
+                       std::ranges::transform(coordinates[item].first(x.size()), x.begin(),
                                               [=](double value) { return unit * value; });
                      });
 }
@@ -75,7 +100,7 @@ RoundedRows topic_profiles(const SparseRows& words, std::size_t columns) {
   return profiles_of(words.size(), topics->columns(), 0, std::bind_front(&Matrix::read, topics));
 }
 
-/// The likeness of profiles, beside that of words.
+/// The weight of the profiles' kernel, where the cosine of the words has weight 1.
 constexpr float topic_weight = 0.25;
 
 }  // namespace
@@ -111,22 +136,22 @@ void PoolKernel::index_words(const SparseRows& rows, std::size_t columns) {
   }
 }
 
-void PoolKernel::column(std::uint32_t item, std::span<float> likeness) const {
+void PoolKernel::column(std::uint32_t item, std::span<float> values) const {
   std::vector<std::int32_t> products(all_.size());
   profiles_.products(all_, profiles_[item], products);
   const float unit = units_[item];
-  for (std::size_t other = 0; other < likeness.size(); ++other) {
+  for (std::size_t other = 0; other < values.size(); ++other) {
     const float half = (1 + unit * units_[other] * static_cast<float>(products[other])) / 2;
-    likeness[other] = half * half * half;
+    values[other] = half * half * half;
   }
   if (words_.size() == 0) return;
   std::vector<double> cosines(all_.size());
   for (std::size_t i = words_.starts[item]; i < words_.starts[item + 1]; ++i)
     postings_.add_to(words_.columns[i], words_.values[i], cosines);
   const float weight = weights_[item];
-  for (std::size_t other = 0; other < likeness.size(); ++other) {
-    likeness[other] = weight * weights_[other] *
-                      (static_cast<float>(cosines[other]) + topic_weight * likeness[other]);
+  for (std::size_t other = 0; other < values.size(); ++other) {
+    values[other] = weight * weights_[other] *
+                    (static_cast<float>(cosines[other]) + topic_weight * values[other]);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/math/kernels.hpp"
-#include "sim/math/quantized/sketch.hpp"
+#include "sim/math/quantized/subspace.hpp"
 
 namespace askbench {
 namespace {

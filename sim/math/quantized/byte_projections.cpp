@@ -13,12 +13,12 @@ ByteProjections::ByteProjections(const Matrix& pool)
       weights(basis.size(), 1e-9),
       units(pool.rows()),
       multiples(pool.rows() * basis.size()),
-      head_lengths(pool.rows()),
-      tail_lengths(pool.rows()) {
+      projection_lengths(pool.rows()),
+      residual_lengths(pool.rows()) {
   const Sketch& sketch = sketch_of(pool).sketch;
   for (std::size_t row = 0; row < pool.rows(); row += 1 + pool.rows() / 4096) {
-    const auto head = sketch.heads[row];
-    for (std::size_t j = 0; j < weights.size(); ++j) weights[j] += std::abs(head[j]);
+    const auto projection = sketch.projections[row];
+    for (std::size_t j = 0; j < weights.size(); ++j) weights[j] += std::abs(projection[j]);
   }
   const double largest = largest_magnitude(weights);
   for (double& weight : weights) weight = std::sqrt(std::max(weight / largest, 1e-4));
@@ -26,19 +26,19 @@ ByteProjections::ByteProjections(const Matrix& pool)
     std::vector<double> weighted(weights.size());
     std::vector<double> misses(weights.size());
     for (std::size_t row = begin; row < end; ++row) {
-      std::ranges::transform(sketch.heads[row], weights, weighted.begin(), std::divides{});
+      std::ranges::transform(sketch.projections[row], weights, weighted.begin(), std::divides{});
       const double step = std::max(largest_magnitude(weighted), 1.0) / most_multiple;
       divide(weighted, step);
-      const auto head = multiples.span().subspan(row * weights.size(), weights.size());
-      for (std::size_t j = 0; j < head.size(); ++j) {
-        head[j] = static_cast<std::int8_t>(weighted[j] + std::copysign(0.5, weighted[j]));
-        misses[j] = (weighted[j] - head[j]) * weights[j];
-        weighted[j] = head[j];
+      const auto projection = multiples.span().subspan(row * weights.size(), weights.size());
+      for (std::size_t j = 0; j < projection.size(); ++j) {
+        projection[j] = static_cast<std::int8_t>(weighted[j] + std::copysign(0.5, weighted[j]));
+        misses[j] = (weighted[j] - projection[j]) * weights[j];
+        weighted[j] = projection[j];
       }
-      units[row] = step * sketch.heads.rounding(row).unit;
-      head_lengths[row] = float_above(units[row] * length(weighted));
-      const double error = sketch.head_errors[row] + units[row] * length(misses);
-      tail_lengths[row] = float_above(std::hypot(sketch.tail_lengths[row], error / leak));
+      units[row] = step * sketch.projections.rounding(row).unit;
+      projection_lengths[row] = float_above(units[row] * length(weighted));
+      const double error = sketch.projection_errors[row] + units[row] * length(misses);
+      residual_lengths[row] = float_above(std::hypot(sketch.residual_lengths[row], error / leak));
     }
   });
 }

@@ -10,7 +10,8 @@
 namespace askbench {
 
 /// Sixteen rounded rows, interleaved so that one pass over another row gives its product with each.
-/// That needs fewer loads than sixteen separate products, and no sums across lanes.
+/// That needs fewer loads than sixteen separate products, and no sums across lanes. Such a group is
+/// called a panel, and each row's place in it a lane.
 class InterleavedRows {
  public:
   static constexpr std::size_t size = 16;
@@ -21,7 +22,7 @@ class InterleavedRows {
 
   struct Finds {
     std::vector<Products> products;
-    std::vector<std::uint32_t> lanes;  ///< A bit for each.
+    std::vector<std::uint32_t> lanes;  ///< For each kept row, a bit for each lane that it is near.
   };
 
   /// A reach that nothing is within.
@@ -51,7 +52,7 @@ class InterleavedRows {
   void products(std::span<const std::int16_t> values, std::size_t pitch,
                 std::span<const std::uint32_t> listed, std::vector<Products>& products) const;
   /// Keeps the listed rows whose rounded distance from some lane is at most that lane's reach plus
-  /// `slack`, and says what it found of each.
+  /// `slack`, and writes their products and near lanes to `finds`.
   void keep_near(const RoundedRows& rows, double slack, const Reach& reach,
                  std::vector<std::uint32_t>& listed, Finds& finds) const;
 

@@ -51,7 +51,7 @@ void half_products(const std::int16_t* values, std::size_t pitch,
 void byte_products(const std::int8_t* values, std::size_t pitch,
                    std::span<const std::uint32_t> rows, std::span<const std::int16_t> other,
                    std::int32_t* results) {
-  // The usual length of a head, at which the loop's own cost would show.
+  // The usual length of a projection, at which the loop's own cost would show.
   (other.size() == 128 ? products<std::int8_t, 128> : products<std::int8_t, 0>)(values, pitch, rows,
                                                                                 other, results);
 }

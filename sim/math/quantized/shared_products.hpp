@@ -11,7 +11,7 @@ namespace askbench {
 /// The whole-number products of a few rounded vectors with rows that are read once for them all.
 class SharedProducts {
  public:
-  /// So many rows stay in a core's own cache.
+  /// The most rows in one call, chosen so that they stay in a core's own cache.
   static constexpr std::size_t most_rows = 256;
 
   /// The products of one vector with each row.
@@ -19,7 +19,7 @@ class SharedProducts {
 
   explicit SharedProducts(std::size_t stride) : panel_(stride) {}
 
-  /// At most `InterleavedRows::size` times. The vector must outlive this.
+  /// Adds a vector, which must outlive this. There is room for `InterleavedRows::size` of them.
   void add(const RoundedRows& vectors, std::size_t index);
 
   /// Writes a column for each vector. The rows are laid out as for `listed_products`.

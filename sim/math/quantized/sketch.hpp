@@ -1,47 +1,30 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "sim/math/matrix.hpp"
-#include "sim/math/quantized/interleaved_rows.hpp"
-#include "sim/random.hpp"
+#include "sim/math/quantized/subspace.hpp"
 
 namespace askbench {
 
-/// Gram-Schmidt, twice over. A row that lies in the span of those before it is drawn afresh.
-void orthonormalise(std::span<double> rows, std::size_t columns, Random& random);
-
-/// Orthonormal directions P along which a matrix's rows mostly lie. They only make bounds tight:
-/// any other directions would give the same decisions.
-class Basis {
- public:
+/// The directions P along which rows are projected for pruning. They only make bounds tight: any
+/// others must give the same decisions, so no learner may build its model from them.
+struct Basis : Subspace {
   explicit Basis(const Matrix& matrix);
-
-  std::size_t size() const { return panels_.size() * InterleavedRows::size; }
-  /// Writes P x, in double precision.
-  void project(std::span<const double> x, std::span<double> head) const;
-  /// Nearly P x for each listed rounded row, one after another.
-  std::vector<double> project(const RoundedRows& rows, std::span<const std::uint32_t> listed) const;
-  /// A bound on the length of the difference.
-  double error(const Rounding& x) const { return x.error + x.length * error_; }
-
- private:
-  Buffer<double> directions_;
-  std::vector<InterleavedRows> panels_;
-  double error_ = 0;  ///< The Frobenius norm of the directions' rounding errors.
 };
 
-/// A matrix's rows in two cheap forms: whole, and as a short head of coordinates along a basis.
+/// A matrix's rows in two cheap forms, both in 16 bits: whole, and projected onto a basis. A row's
+/// residual is the part of it that lies outside the basis.
 struct Sketch {
-  /// The basis must outlive only this call.
+  /// The basis need outlive only this call.
   Sketch(const Matrix& matrix, const Basis& basis);
 
   RoundedRows whole;
-  RoundedRows heads;
-  /// At least the distance from a rounded head to P x, and from a rounded row to x.
-  std::vector<double> head_errors;
-  std::vector<double> tail_lengths;  ///< At least the length of the part of x outside the basis.
+  RoundedRows projections;
+  /// At least the distance from a rounded projection to P x, and from a rounded row to x.
+  std::vector<double> projection_errors;
+  std::vector<double> residual_lengths;  ///< Upper bounds.
+  const RoundedRows& heads = projections;
+  const std::vector<double>& head_errors = projection_errors;
 };
 
 /// A matrix's sketch along its own basis.

@@ -52,12 +52,12 @@ void MeanBounds::Trail::visit(std::size_t slot, std::span<const double> position
 
 MeanBounds::MeanBounds(const Matrix& pool)
     : rows_(sketch_of(pool).sketch.whole),
-      byte_heads_(pool.derived().get("", [&] { return ByteProjections(pool); })),
+      bytes_(pool.derived().get("", [&] { return ByteProjections(pool); })),
       whole_trail_(pool.columns()),
-      head_trail_(byte_heads_.basis.size()),
-      weighted_trail_(byte_heads_.basis.size()),
-      head_(byte_heads_.head_lengths),
-      tail_(byte_heads_.tail_lengths),
+      projection_trail_(bytes_.basis.size()),
+      weighted_trail_(bytes_.basis.size()),
+      projection_(bytes_.projection_lengths),
+      residual_(bytes_.residual_lengths),
       reaching_(words_for(pool.rows())),
       rests_(pool.rows()),
       places_(pool.rows() + bits_overrun) {
@@ -67,66 +67,69 @@ MeanBounds::MeanBounds(const Matrix& pool)
 void MeanBounds::move_to(std::span<const double> theta) {
   slot_ = static_cast<std::uint8_t>(moves_++ % memory);
   if (used_slots_.size() < memory) used_slots_.push_back(slot_);
-  std::vector<double> head(byte_heads_.basis.size());
-  byte_heads_.basis.project(theta, head);
+  std::vector<double> projection(bytes_.basis.size());
+  bytes_.basis.project(theta, projection);
   whole_trail_.visit(slot_, theta, used_slots_);
-  head_trail_.visit(slot_, head, used_slots_);
-  std::ranges::transform(head, byte_heads_.weights, head.begin(), std::multiplies{});
-  weighted_trail_.visit(slot_, head, used_slots_);
+  projection_trail_.visit(slot_, projection, used_slots_);
+  std::ranges::transform(projection, bytes_.weights, projection.begin(), std::multiplies{});
+  weighted_trail_.visit(slot_, projection, used_slots_);
   for (const std::uint32_t other : used_slots_) {
     const double most = whole_trail_.most_distance[other];
-    const double share = most > 0 ? std::min(1.0, head_trail_.least_distance[other] / most) : 0;
-    head_.drift[other] = float_above(weighted_trail_.most_distance[other]);
-    tail_.drift[other] = float_above(
+    const double share =
+        most > 0 ? std::min(1.0, projection_trail_.least_distance[other] / most) : 0;
+    projection_.drift[other] = float_above(weighted_trail_.most_distance[other]);
+    residual_.drift[other] = float_above(
         most * std::sqrt(1 - (1 - ByteProjections::leak * ByteProjections::leak) * share * share));
   }
-  head_.drift.at(slot_) = tail_.drift.at(slot_) = 0;
+  projection_.drift.at(slot_) = residual_.drift.at(slot_) = 0;
   // The next move takes this slot, so whatever was read there must be read again now.
   const std::size_t oldest = moves_ % memory;
-  head_.drift.at(oldest) = tail_.drift.at(oldest) = std::numeric_limits<float>::infinity();
+  projection_.drift.at(oldest) = residual_.drift.at(oldest) =
+      std::numeric_limits<float>::infinity();
   const Rounding& weighted = weighted_trail_.positions.rounding(slot_);
   const double longest =
-      ByteProjections::most_multiple * std::sqrt(static_cast<double>(head.size()));
+      ByteProjections::most_multiple * std::sqrt(static_cast<double>(projection.size()));
   theta_ = {whole_trail_.positions.rounding(slot_), weighted.unit, longest * weighted.error};
 }
 
-void MeanBounds::read_heads(std::span<const std::uint32_t> items) {
+void MeanBounds::read_projections(std::span<const std::uint32_t> items) {
   for_each_batch(items, [&](std::span<const std::uint32_t> batch) {
     std::array<double, batch_size> units;
     std::array<std::int32_t, batch_size> products;
-    std::array<float, batch_size> heads;
+    std::array<float, batch_size> projections;
     std::ranges::transform(batch, units.begin(),
-                           [&](std::uint32_t item) { return byte_heads_.units[item]; });
-    listed_products(byte_heads_.multiples.span(), byte_heads_.basis.size(), batch,
+                           [&](std::uint32_t item) { return bytes_.units[item]; });
+    listed_products(bytes_.multiples.span(), bytes_.basis.size(), batch,
                     weighted_trail_.positions[slot_], products);
-    bound_heads(theta_, units, products, std::span(heads).first(batch.size()));
-    store(batch, heads.data(), slot_, head_);
+    bound_projections(theta_, units, products, std::span(projections).first(batch.size()));
+    store(batch, projections.data(), slot_, projection_);
   });
 }
 
 RoundedBatch MeanBounds::roundings_of(std::span<const std::uint32_t> batch) const {
   RoundedBatch roundings;
   for (std::size_t i = 0; i < batch.size(); ++i)
-    roundings.set(i, rows_.rounding(batch[i]), byte_heads_.units[batch[i]]);
+    roundings.set(i, rows_.rounding(batch[i]), bytes_.units[batch[i]]);
   return roundings;
 }
 
-void MeanBounds::read_tails(std::span<const std::uint32_t> items) {
+void MeanBounds::read_residuals(std::span<const std::uint32_t> items) {
   for_each_batch(items, [&](std::span<const std::uint32_t> batch) {
     std::array<std::int32_t, batch_size> products;
-    std::array<float, batch_size> heads;
-    std::array<float, batch_size> tails;
+    std::array<float, batch_size> projections;
+    std::array<float, batch_size> residuals;
     rows_.products(batch, whole_trail_.positions[slot_], products);
-    std::ranges::transform(batch, heads.begin(),
-                           [&](std::uint32_t item) { return head_.value[item]; });
-    bound_tails(theta_, roundings_of(batch), heads, products, std::span(tails).first(batch.size()));
-    store(batch, tails.data(), slot_, tail_);
+    std::ranges::transform(batch, projections.begin(),
+                           [&](std::uint32_t item) { return projection_.value[item]; });
+    bound_residuals(theta_, roundings_of(batch), projections, products,
+                    std::span(residuals).first(batch.size()));
+    store(batch, residuals.data(), slot_, residual_);
   });
 }
 
 void MeanBounds::tighten(std::span<const std::uint32_t> items) {
-  read_heads(items);
-  read_tails(items);
+  read_projections(items);
+  read_residuals(items);
 }
 
 void MeanBounds::sweep(std::span<void* const> requests) {
@@ -134,51 +137,53 @@ void MeanBounds::sweep(std::span<void* const> requests) {
   std::ranges::transform(requests, members.begin(),
                          [](void* each) { return static_cast<MeanBounds*>(each); });
   const MeanBounds& any = *members.front();
-  const std::size_t head_size = any.byte_heads_.basis.size();
-  SharedProducts with_heads(head_size);
+  const std::size_t projection_size = any.bytes_.basis.size();
+  SharedProducts with_projections(projection_size);
   SharedProducts with_wholes(any.rows_.stride());
   for (MeanBounds* member : members) {
-    with_heads.add(member->weighted_trail_.positions, member->slot_);
+    with_projections.add(member->weighted_trail_.positions, member->slot_);
     with_wholes.add(member->whole_trail_.positions, member->slot_);
-    std::ranges::fill(member->head_.slot, member->slot_);
-    std::ranges::fill(member->tail_.slot, member->slot_);
+    std::ranges::fill(member->projection_.slot, member->slot_);
+    std::ranges::fill(member->residual_.slot, member->slot_);
     member->used_slots_ = {member->slot_};
   }
   for_each_block(any.rows_.size(), batch_size, [&](std::size_t begin, std::size_t end) {
     std::vector<std::uint32_t> batch(end - begin);
     std::iota(batch.begin(), batch.end(), begin);
-    std::array<SharedProducts::Column, largest_cohort> head_products;
+    std::array<SharedProducts::Column, largest_cohort> projection_products;
     std::array<SharedProducts::Column, largest_cohort> products;
-    with_heads.multiply(any.byte_heads_.multiples.span().subspan(begin * head_size), batch.size(),
-                        head_products);
+    with_projections.multiply(any.bytes_.multiples.span().subspan(begin * projection_size),
+                              batch.size(), projection_products);
     with_wholes.multiply(any.rows_.values(), any.rows_.pitch(), batch, products);
     const RoundedBatch roundings = any.roundings_of(batch);
     for (std::size_t lane = 0; lane < members.size(); ++lane) {
       MeanBounds& member = *members[lane];
-      const auto heads = std::span(member.head_.value).subspan(begin, batch.size());
-      const auto tails = std::span(member.tail_.value).subspan(begin, batch.size());
-      bound_heads(member.theta_, roundings.head_units, head_products[lane], heads);
-      bound_tails(member.theta_, roundings, heads, products[lane], tails);
+      const auto projections = std::span(member.projection_.value).subspan(begin, batch.size());
+      const auto residuals = std::span(member.residual_.value).subspan(begin, batch.size());
+      bound_projections(member.theta_, roundings.projection_units, projection_products[lane],
+                        projections);
+      bound_residuals(member.theta_, roundings, projections, products[lane], residuals);
     }
   });
 }
 
-/// Costs are in scattered readings of a whole row, and a sample of the heads tells how many of
-/// those are due. A sweep is bound by memory in small company, and by arithmetic in large.
+/// Whether to read every row in order is cheaper than to read the listed ones. The unit of cost is
+/// one whole row read out of order, and a sample tells how many listed rows would need that. A
+/// sweep is bound by memory if few trials share it, and by arithmetic if many do.
 bool MeanBounds::sweep_pays(float threshold) {
   const double cost =
-      static_cast<double>(rows_.size()) * std::max(0.15, 0.7 / static_cast<double>(company_));
+      static_cast<double>(rows_.size()) * std::max(0.15, 0.7 / static_cast<double>(sharers_));
   const auto stale = static_cast<double>(listed_.size());
   std::array<std::uint32_t, 64> sample;
   if (stale < cost || listed_.size() < sample.size()) return false;
   for (std::size_t i = 0; i < sample.size(); ++i)
     sample[i] = listed_[i * listed_.size() / sample.size()];
-  read_heads(sample);
-  const auto tails =
+  read_projections(sample);
+  const auto residuals =
       std::ranges::count_if(sample, [&](std::uint32_t item) { return !(score(item) < threshold); });
-  const double head_cost =
-      static_cast<double>(byte_heads_.basis.size()) / static_cast<double>(2 * rows_.stride());
-  return stale * (head_cost + static_cast<double>(tails) / sample.size()) > cost;
+  const double projection_cost =
+      static_cast<double>(bytes_.basis.size()) / static_cast<double>(2 * rows_.stride());
+  return stale * (projection_cost + static_cast<double>(residuals) / sample.size()) > cost;
 }
 
 void MeanBounds::keep(const auto& passes) {
@@ -193,19 +198,19 @@ void MeanBounds::keep(const auto& passes) {
 std::size_t MeanBounds::list(std::span<const float> widths, Bonus bonus, float threshold,
                              std::span<const std::uint8_t> closed) {
   const auto list_reaching = [&] {
-    mark_reaching(head_, tail_, widths, bonus, threshold, reaching_, rests_);
+    mark_reaching(projection_, residual_, widths, bonus, threshold, reaching_, rests_);
     listed_ = std::span(places_).first(list_bits(reaching_, places_));
   };
   list_reaching();
   swept_ = sweep_pays(threshold);
   if (!swept_) {
-    read_heads(listed_);
+    read_projections(listed_);
     keep([&](std::uint32_t item) { return !(score(item) < threshold); });
   } else {
-    // The trial's regression and widths hold most for each observation, until they are many.
+    // The trial's memory grows with its observations, until its factor becomes a d x d triangle.
     const std::size_t held =
         48 * rows_.size() + 18 * rows_.stride() * std::min(moves_ + 64, 2 * rows_.stride());
-    company_ = share_pass({sweep, &rows_, rows_.values().size_bytes(), held}, this);
+    sharers_ = share_pass({sweep, &rows_, rows_.values().size_bytes(), held}, this);
     list_reaching();
   }
   keep([&](std::uint32_t item) { return closed[item] == 0; });
@@ -215,7 +220,8 @@ std::size_t MeanBounds::list(std::span<const float> widths, Bonus bonus, float t
 std::vector<std::uint32_t> MeanBounds::most_promising(std::size_t count) const {
   NearestSet best(count);
   for (const std::uint32_t item : listed_) {
-    const float guess = score(item) - tail_.drift[tail_.slot[item]] * tail_.lengths[item];
+    const float guess =
+        score(item) - residual_.drift[residual_.slot[item]] * residual_.lengths[item];
     if (!std::isnan(guess)) best.offer({-guess, item});
   }
   std::vector<std::uint32_t> items;
@@ -225,7 +231,7 @@ std::vector<std::uint32_t> MeanBounds::most_promising(std::size_t count) const {
 
 std::span<const std::uint32_t> MeanBounds::read_listed(float threshold) {
   keep([&](std::uint32_t item) { return !(score(item) < threshold); });
-  if (!swept_) read_tails(listed_);
+  if (!swept_) read_residuals(listed_);
   return listed_;
 }
 

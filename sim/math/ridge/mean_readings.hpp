@@ -27,41 +27,44 @@ struct Readings {
 };
 
 /// Sets a bit for each row whose stale bound on mean + bonus(width) is not below the threshold, or
-/// is not a number. Writes the part of every row's bound that is not its head's.
-void mark_reaching(const Readings& heads, const Readings& tails, std::span<const float> widths,
-                   Bonus bonus, float threshold, std::span<std::uint64_t> reaching,
-                   std::span<float> rests);
+/// is not a number. Writes the part of every row's bound that is not its projection's.
+void mark_reaching(const Readings& projections, const Readings& residuals,
+                   std::span<const float> widths, Bonus bonus, float threshold,
+                   std::span<std::uint64_t> reaching, std::span<float> rests);
 
 /// How theta was rounded.
 struct RoundedTheta {
   Rounding whole;
-  double head_unit = 0;
-  double head_error = 0;  ///< At least the error of a head's product, in that head's units.
+  double projection_unit = 0;
+  /// At least the error of a projection's product, in that projection's units.
+  double projection_error = 0;
 };
 
 /// How some rows were rounded.
 struct RoundedBatch {
   static constexpr std::size_t most_rows = 256;
 
-  void set(std::size_t i, const Rounding& whole, double head_unit) {
+  void set(std::size_t i, const Rounding& whole, double projection_unit) {
     units[i] = whole.unit;
     lengths[i] = whole.length;
     errors[i] = whole.error;
-    head_units[i] = head_unit;
+    projection_units[i] = projection_unit;
   }
 
   std::array<double, most_rows> units;
   std::array<double, most_rows> lengths;
   std::array<double, most_rows> errors;
-  std::array<double, most_rows> head_units;
+  std::array<double, most_rows> projection_units;
 };
 
-/// Upper bounds on some rows' heads, from their whole-number products.
-void bound_heads(const RoundedTheta& theta, std::span<const double> head_units,
-                 std::span<const std::int32_t> products, std::span<float> heads);
+/// Upper bounds on some rows' projections, from their whole-number products.
+void bound_projections(const RoundedTheta& theta, std::span<const double> projection_units,
+                       std::span<const std::int32_t> products, std::span<float> projections);
 
-/// Upper bounds on their tails, from those on their heads and the products of the whole rows.
-void bound_tails(const RoundedTheta& theta, const RoundedBatch& rows, std::span<const float> heads,
-                 std::span<const std::int32_t> products, std::span<float> tails);
+/// Upper bounds on their residuals, from those on their projections and the products of the whole
+/// rows.
+void bound_residuals(const RoundedTheta& theta, const RoundedBatch& rows,
+                     std::span<const float> projections, std::span<const std::int32_t> products,
+                     std::span<float> residuals);
 
 }  // namespace askbench

@@ -20,8 +20,9 @@ struct ProductBlock {
 
 constexpr std::size_t most_sparse_factors = 32;
 
-/// The products of every row with each of up to so many vectors, in one pass, and to the bit as
-/// `SparseRows::dot` gives them. `take` gets each block in turn, after the index of its first row.
+/// The products of every row with up to `most_sparse_factors` vectors, in one pass, and to the bit
+/// as `SparseRows::dot` gives them. `take` gets each block in turn, after the index of its first
+/// row.
 void sparse_products(const SparseRows& rows, std::span<const std::span<const double>> vectors,
                      const std::function<void(std::size_t, const ProductBlock&)>& take);
 

@@ -9,7 +9,7 @@
 namespace askbench {
 namespace {
 
-/// A row that is further behind than this is cheaper to score exactly. They stay within 32 MB.
+/// A row that is more panels behind than this is cheaper to score exactly. They fit in 32 MB.
 std::size_t panels_kept(std::size_t columns) {
   return std::max<std::size_t>(
       4, std::min(8 * columns, (std::size_t{1} << 24U) / columns) / InterleavedRows::size);
@@ -106,8 +106,8 @@ void WidthBounds::take(std::size_t panel, std::span<const std::uint32_t> items) 
 }
 
 void WidthBounds::reset(std::uint32_t item, double squared_width) {
-  // The room covers the rounding of an exact width, which in dual form is a difference of terms as
-  // large as the initial one.
+  // The margin covers the rounding of an exact width, which in dual form is a difference of terms
+  // as large as the initial one.
   const double length = rows_.rounding(item).length;
   states_[item] = {squared_width * (1 + 1e-6) + 1e-13 * length * length / ridge_, shrinks_};
   widths_[item] = float_above(std::sqrt(states_[item].square));

@@ -12,7 +12,8 @@ namespace askbench {
 /// Upper bounds on the width sqrt(x' V^-1 x) of every row x of a dense pool, as V changes.
 ///
 /// Each observation takes <x, u>^2 off a squared width, for one vector u. Leaving any of these out
-/// gives an upper bound, so a row takes them off only when it matters, a panel at a time.
+/// gives an upper bound, so a row takes them off only when it matters, a panel of sixteen at a
+/// time.
 class WidthBounds {
  public:
   /// V starts as `ridge` times the identity. The rows must outlive this.
@@ -26,8 +27,8 @@ class WidthBounds {
   std::span<const float> widths() const { return widths_; }
   /// Takes every observation off these rows' bounds.
   void catch_up(std::span<const std::uint32_t> items);
-  /// Takes one more panel off the bounds of those rows that are still among the first few. These
-  /// lower a width most, which spares the row many later readings.
+  /// Takes one more panel off the bounds of those rows that have had fewer than three. The first
+  /// observations lower a width most, which spares the row many later readings.
   void advance(std::span<const std::uint32_t> items);
   /// Makes a row's bound tight.
   void reset(std::uint32_t item, double squared_width);

@@ -188,7 +188,7 @@ TEST(RoundedRows, TheWidestRowDoesNotOverflow) {
   EXPECT_NEAR(x.unit * x.unit * square[0], static_cast<double>(ones.size()), product_error(x, x));
 }
 
-TEST(Sketch, BoundsEachRowsHeadAndTail) {
+TEST(Sketch, BoundsEachRowsProjectionAndResidual) {
   Random random(3, 0, "sketch");
   for (const std::string& kind : pool_kinds()) {
     SCOPED_TRACE(kind);
@@ -198,13 +198,14 @@ TEST(Sketch, BoundsEachRowsHeadAndTail) {
     const Sketch sketch(*pool, basis);
     for (std::size_t row = 0; row < pool->rows(); ++row) {
       const std::vector<double> x = pool->row(row);
-      std::vector<double> head(basis.size());
-      basis.project(x, head);
-      ASSERT_LE(std::sqrt(std::max(0.0, dot(x, x) - dot(head, head))), sketch.tail_lengths[row]);
-      for (std::size_t j = 0; j < head.size(); ++j) {
-        head[j] -= sketch.heads.rounding(row).unit * sketch.heads[row][j];
+      std::vector<double> projection(basis.size());
+      basis.project(x, projection);
+      ASSERT_LE(std::sqrt(std::max(0.0, dot(x, x) - dot(projection, projection))),
+                sketch.residual_lengths[row]);
+      for (std::size_t j = 0; j < projection.size(); ++j) {
+        projection[j] -= sketch.projections.rounding(row).unit * sketch.projections[row][j];
       }
-      ASSERT_LE(length(head), sketch.head_errors[row]);
+      ASSERT_LE(length(projection), sketch.projection_errors[row]);
     }
   }
 }

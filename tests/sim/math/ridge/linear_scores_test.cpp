@@ -110,7 +110,7 @@ void check_screening(const Matrix& pool, double ridge, Game game, std::size_t wi
 
 TEST_P(EachKindOfPool, ScreeningNeverRulesOutTheWinner) {
   Random random(6, 0, GetParam());
-  const auto wide = make_pool(GetParam(), 523, 129, random);  // Large enough to have heads.
+  const auto wide = make_pool(GetParam(), 523, 129, random);  // Large enough to have projections.
   for_each_vector_target([&] { check_screening(*wide, ridge_for(GetParam()), {12, 0.3, false}); });
   check_screening(*wide, ridge_for(GetParam()), {110, 1, false});
   check_screening(*wide, 1, {10, 1, false});  // Scores beyond the range of floats, for some kinds.
