@@ -89,6 +89,10 @@ H5::H5File open_file(const std::string& path, unsigned mode) {
   H5::Exception::dontPrint();
   const H5::FileAccPropList access;
   H5Pset_file_locking(access.getId(), false, true);
+  // HDF5 treats all the opens of a file through one driver as one, and fails the second if their
+  // modes or locking flags differ. h5py and netCDF4 may share this library; they use another
+  // driver.
+  if (mode == H5F_ACC_RDONLY) access.setStdio();
   return {path, mode, H5::FileCreatPropList::DEFAULT, access};
 }
 
