@@ -3,37 +3,46 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include <boost/interprocess/file_mapping.hpp>
-#include <boost/interprocess/mapped_region.hpp>
+#include <mutex>
+
+#include "sim/file_bytes.hpp"
 
 namespace askbench {
+namespace {
+
+/// The files that have been read through one `Inputs`.
+struct FilesRead {
+  mutable std::mutex mutex;
+  mutable std::vector<Bytes> files;
+};
+
+const FilesRead& files_read(const Inputs& inputs) {
+  return inputs.derived().get("", [] { return FilesRead{}; });
+}
+
+}  // namespace
 
 std::string fingerprint(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-Bytes map_file(const Value& path) {
-  namespace ipc = boost::interprocess;
-  const auto refuse = [&](std::string_view cause) {
-    path.refuse(fmt::format("cannot read {}: {}", path.path().string(), cause));
-  };
-  std::error_code error;
-  const auto size = std::filesystem::file_size(path.path(), error);
-  if (error) refuse(error.message());
-  if (size == 0) return {};
-  std::shared_ptr<ipc::mapped_region> region;
-  try {
-    const ipc::file_mapping file(path.path().c_str(), ipc::read_only);
-    region = std::make_shared<ipc::mapped_region>(file, ipc::read_only);
-  } catch (const ipc::interprocess_exception& failure) {
-    refuse(failure.what());
-  }
-  return {{static_cast<const char*>(region->get_address()), region->get_size()}, region};
+const Bytes& Inputs::file(const Value& path) const {
+  return cache_.get(path.path().string(), [&] {
+    const Bytes bytes = map_file(path);
+    const FilesRead& read = files_read(*this);
+    const std::scoped_lock lock(read.mutex);
+    return read.files.emplace_back(bytes);
+  });
 }
 
-const Bytes& Inputs::file(const Value& path) const {
-  return cache_.get(path.path().string(), [&] { return map_file(path); });
+void refuse_if_changed(const Inputs& inputs) {
+  if (!any_file_is_mapped()) return;  // Short trials on many threads would contend for the locks.
+  const FilesRead& read = files_read(inputs);
+  std::unique_lock lock(read.mutex);
+  const std::vector<Bytes> files = read.files;
+  lock.unlock();
+  for (const Bytes& file : files) refuse_if_changed(file);
 }
 
 void Inputs::lend(const std::string& path, const std::string& hash, std::any content) {
@@ -48,7 +57,11 @@ const std::any* Inputs::lent(const Value& path) const {
 }
 
 const std::string& Inputs::fingerprint_of(const Value& path) const {
-  return cache_.get(path.path().string(), [&] { return fingerprint(file(path).view); });
+  return cache_.get(path.path().string(), [&] {
+    std::string hash = fingerprint(file(path).view);
+    refuse_if_changed(file(path));
+    return hash;
+  });
 }
 
 }  // namespace askbench
