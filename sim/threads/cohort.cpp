@@ -20,15 +20,16 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t least_bytes_read = std::size_t{1} << 21U;
 constexpr std::size_t most_bytes_held = std::size_t{1} << 28U;
+constexpr Clock::duration patience = std::chrono::minutes(1);
 
 std::size_t divided_up(std::size_t count, std::size_t parts) { return (count + parts - 1) / parts; }
 
-/// What all cohorts draw from.
+/// The queue of jobs that all cohorts draw from.
 struct Jobs {
   const std::function<void(std::size_t)>& job;
   std::size_t count;
-  Clock::duration patience;
-  Clock::time_point start = Clock::now();
+  CohortClock now;
+  Clock::time_point start = now();
   std::atomic<std::size_t> next = 0;
   std::atomic_flag failed{};
   std::exception_ptr failure{};
@@ -48,15 +49,16 @@ struct Request {
   void* content;
   std::size_t job;
   Clock::time_point deadline;
-  std::size_t company = 0;  ///< 0 until it is served.
-  Clock::duration cost{};   ///< Its share.
+  std::size_t company = 0;  ///< How many requests shared its pass; 0 until it is served.
+  Clock::duration cost{};   ///< Its share of the pass's time.
   std::exception_ptr failure{};
 
   bool is_like(const Request& other) const {
     return pass.serve == other.pass.serve && pass.data == other.pass.data;
   }
-  std::size_t most_company() const {
-    if (Clock::now() > deadline) return 1;
+  /// The most requests with which this one may be served, itself included.
+  std::size_t most_company(Clock::time_point now) const {
+    if (now > deadline) return 1;
     return std::max<std::size_t>(1, most_bytes_held / std::max<std::size_t>(1, pass.bytes_held));
   }
 };
@@ -80,6 +82,8 @@ class Cohort {
  public:
   Cohort(Jobs& jobs, std::size_t capacity) : jobs_(jobs), capacity_(capacity) {}
 
+  Clock::time_point now() const { return jobs_.now(); }
+
   /// Plays a job whenever one is called for, until all are over.
   void attend() {
     Seat own{*this, std::unique_lock(turn_)};
@@ -89,8 +93,8 @@ class Cohort {
       if (over_) break;
       vacancy_ = false;
       --idle_;
-      const auto now = Clock::now();
-      own.deadline = now + std::max(jobs_.patience, now - jobs_.start);
+      const auto start = now();
+      own.deadline = start + std::max(patience, start - jobs_.start);
       if (own.job = jobs_.next++; own.job < jobs_.count) jobs_.play(own.job);
       ++idle_;
       give_way();
@@ -121,11 +125,12 @@ class Cohort {
     }
   }
 
-  /// A job with other data shows that the rest are unlikely to help. Nor is a member kept waiting
-  /// through a long line of jobs that need no pass.
+  /// Whether to start another job, in the hope that it shares the next pass. None is started once
+  /// one has asked for other data, as later ones will too, or once a cohort's worth have been
+  /// tried.
   bool wants_company() const {
     const auto welcomes = [&](const Request* each) {
-      return each->is_like(*waiting_.front()) && waiting_.size() < each->most_company();
+      return each->is_like(*waiting_.front()) && waiting_.size() < each->most_company(now());
     };
     return std::max(waiting_.size(), recruits_ + 1) < capacity_ &&
            std::ranges::all_of(waiting_, welcomes);
@@ -152,18 +157,19 @@ class Cohort {
     const auto alike = [&](const Request* each) { return each->is_like(first); };
     std::ranges::sort(waiting_, {},
                       [&](const Request* each) { return std::pair(!alike(each), each->job); });
-    ready_ = std::min<std::size_t>(std::ranges::count_if(waiting_, alike), first.most_company());
+    ready_ =
+        std::min<std::size_t>(std::ranges::count_if(waiting_, alike), first.most_company(now()));
     const auto served = std::span(waiting_).first(ready_);
     std::array<void*, largest_cohort> contents{};
     std::ranges::transform(served, contents.begin(), &Request::content);
     std::exception_ptr failure;
-    const auto start = Clock::now();
+    const auto start = now();
     try {
       first.pass.serve(std::span(contents).first(ready_));
     } catch (...) {
       failure = std::current_exception();
     }
-    const auto cost = (Clock::now() - start) / std::ssize(served);
+    const auto cost = (now() - start) / std::ssize(served);
     for (Request* each : served) {
       each->company = ready_;
       each->cost = cost;
@@ -190,10 +196,9 @@ class Cohort {
 
 }  // namespace
 
-void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job,
-                  std::chrono::milliseconds patience) {
+void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job, CohortClock now) {
   if (count == 0) return;
-  Jobs jobs{job, count, patience};
+  Jobs jobs{job, count, now};
   const std::size_t cohorts = std::min(count, thread_count());
   // Equal waves, so that no CPU is left with the last one alone.
   const std::size_t share = divided_up(count, cohorts);
@@ -208,14 +213,16 @@ std::size_t share_pass(const SharedPass& pass, void* request) {
     return 1;
   }
   Request own{pass, request, seat->job, seat->deadline};
-  const auto start = Clock::now();
+  const auto start = seat->cohort.now();
   seat->cohort.wait_for(own);
-  time_lent += Clock::now() - start - own.cost;
+  time_lent += seat->cohort.now() - start - own.cost;
   if (own.failure) std::rethrow_exception(own.failure);
   return own.company;
 }
 
-Clock::time_point own_time() { return Clock::now() - time_lent; }
+Clock::time_point own_time() {
+  return (seat != nullptr ? seat->cohort.now() : Clock::now()) - time_lent;
+}
 
 bool is_guest_thread() { return guest; }
 

@@ -14,22 +14,26 @@ namespace askbench {
 /// The most members that a cohort has.
 constexpr std::size_t largest_cohort = 16;
 
+/// Tells the time. Tests pass their own.
+using CohortClock = std::chrono::steady_clock::time_point (*)();
+
 /// Calls `job(index)` for each index below `count`, with a cohort on each CPU. Once one has thrown,
 /// no more are started. A run that is cut off loses its unfinished jobs, so members go on one by
-/// one once they have been together for `patience`, and for as long as the run had lasted before.
+/// one once they have been together for a minute, and for as long as the run had lasted before.
 void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job,
-                  std::chrono::milliseconds patience = std::chrono::minutes(1));
+                  CohortClock now = std::chrono::steady_clock::now);
 
 struct SharedPass {
   /// Serves some requests at once. What a request gets must not depend on the others.
   void (*serve)(std::span<void* const> requests);
   const void* data;
   std::size_t bytes_read;  ///< A short pass is not worth waiting for.
-  std::size_t bytes_held;  ///< About what the job holds so far, which limits its company.
+  std::size_t bytes_held;  ///< The job's memory so far, which limits the size of its cohort.
 };
 
 /// Has this request served, with any that other jobs make for the same pass over the same data.
-/// Returns how many were. The caller must hold nothing for which another job could wait.
+/// Returns how many requests shared the pass. The caller must hold nothing for which another job
+/// could wait.
 std::size_t share_pass(const SharedPass& pass, void* request);
 
 /// A clock that stands still during the turns of other members, and their shares of a pass.

@@ -10,14 +10,25 @@
 namespace askbench::test {
 namespace {
 
-using namespace std::chrono_literals;
+using std::chrono::seconds;
+
+/// Time passes only when a job adds to this.
+std::atomic<seconds::rep> simulated_seconds = 0;
+
+/// Runs the jobs by that clock.
+void run_jobs(std::size_t threads, std::size_t count, const std::function<void(std::size_t)>& job) {
+  const auto now = [] { return std::chrono::steady_clock::time_point(seconds(simulated_seconds)); };
+  with_threads(threads, [&] { for_each_job(count, job, now); });
+}
 
 /// A pass adds one to each counter.
-void count(std::span<void* const> requests) {
+void count_pass(std::span<void* const> requests) {
   for (void* request : requests) ++*static_cast<int*>(request);
 }
 
-SharedPass over(const void* data, std::size_t held = 0) { return {count, data, 1U << 30U, held}; }
+SharedPass over(const void* data, std::size_t held = 0) {
+  return {count_pass, data, 1U << 30U, held};
+}
 
 /// Runs the jobs, and gives the company that each had at each of its passes over `data(job)`.
 std::vector<std::vector<std::size_t>> companies(
@@ -26,16 +37,14 @@ std::vector<std::vector<std::size_t>> companies(
   std::vector<std::vector<std::size_t>> found(jobs);
   std::vector<int> served(jobs);
   std::atomic<std::size_t> running = 0;
-  with_threads(threads, [&] {
-    for_each_job(jobs, [&](std::size_t job) {
-      for (int pass = 0; pass < passes(job); ++pass) {
-        EXPECT_LE(++running, threads);
-        std::this_thread::yield();
-        --running;
-        found[job].push_back(share_pass(over(data(job)), &served[job]));
-        EXPECT_EQ(served[job], pass + 1);
-      }
-    });
+  run_jobs(threads, jobs, [&](std::size_t job) {
+    for (int pass = 0; pass < passes(job); ++pass) {
+      EXPECT_LE(++running, threads);
+      std::this_thread::yield();
+      --running;
+      found[job].push_back(share_pass(over(data(job)), &served[job]));
+      EXPECT_EQ(served[job], pass + 1);
+    }
   });
   for (std::size_t job = 0; job < jobs; ++job) EXPECT_EQ(served[job], passes(job));
   return found;
@@ -63,24 +72,20 @@ TEST(Cohort, ServesJobsOfAnyLengthOnAnyThreads) {
 TEST(Cohort, HoldsAtMostTwoPoolsThatAreNotShared) {
   int open = 0;
   int most = 0;
-  with_threads(1, [&] {
-    for_each_job(20, [&](std::size_t job) {
-      most = std::max(most, ++open);
-      for (int served = 0; served < 4;) share_pass(over(&pools.at(job)), &served);
-      --open;
-    });
+  run_jobs(1, 20, [&](std::size_t job) {
+    most = std::max(most, ++open);
+    for (int served = 0; served < 4;) share_pass(over(&pools.at(job)), &served);
+    --open;
   });
   EXPECT_EQ(most, 2);
 }
 
 TEST(Cohort, ShrinksAsItsMembersGrow) {
   std::vector<std::vector<std::size_t>> found(16);
-  with_threads(1, [&] {
-    for_each_job(found.size(), [&](std::size_t job) {
-      int served = 0;
-      for (const std::size_t megabytes : {1, 64, 1000})
-        found[job].push_back(share_pass(over(pools.data(), megabytes << 20U), &served));
-    });
+  run_jobs(1, found.size(), [&](std::size_t job) {
+    int served = 0;
+    for (const std::size_t megabytes : {1, 64, 1000})
+      found[job].push_back(share_pass(over(pools.data(), megabytes << 20U), &served));
   });
   EXPECT_THAT(found, Each(ElementsAre(16, 4, 1)));
 }
@@ -90,26 +95,24 @@ TEST(Cohort, FinishesItsMembersOneByOneOnceItsPatienceEnds) {
   const auto job = [&](std::size_t index) {
     int served = 0;
     EXPECT_EQ(share_pass(over(pools.data()), &served), 4);
-    std::this_thread::sleep_for(index == 0 ? 500ms : 0ms);
+    if (index == 0) simulated_seconds += 61;
     for (int pass = 0; pass < 3; ++pass) {
       EXPECT_EQ(share_pass(over(pools.data()), &served), 1);
       turns.push_back(index);
     }
   };
-  with_threads(1, [&] { for_each_job(4, job, 490ms); });
+  run_jobs(1, 4, job);
   EXPECT_THAT(turns, ElementsAre(0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3));
 }
 
 TEST(Cohort, KeepsNobodyWaitingForJobsThatNeedNoPass) {
   std::vector<std::size_t> ended;
   bool guests = false;
-  with_threads(1, [&] {
-    for_each_job(1000, [&](std::size_t job) {
-      int served = 0;
-      if (job == 500) share_pass(over(pools.data()), &served);
-      guests = guests || (job < 500 && is_guest_thread());
-      ended.push_back(job);
-    });
+  run_jobs(1, 1000, [&](std::size_t job) {
+    int served = 0;
+    if (job == 500) share_pass(over(pools.data()), &served);
+    guests = guests || (job < 500 && is_guest_thread());
+    ended.push_back(job);
   });
   EXPECT_FALSE(guests);
   EXPECT_EQ(ended.at(515), 500);
@@ -129,26 +132,22 @@ TEST(Cohort, AFailedPassFailsItsMembersAndStartsNoMore) {
       throw;
     }
   };
-  EXPECT_THROW(with_threads(1, [&] { for_each_job(64, job); }), std::length_error);
+  EXPECT_THROW(run_jobs(1, 64, job), std::length_error);
   EXPECT_EQ(started, 16);
   EXPECT_EQ(told, 16);
 }
 
 TEST(Cohort, MembersAreNotChargedForEachOthersTurns) {
   std::chrono::steady_clock::duration charged{};
-  const auto start = std::chrono::steady_clock::now();
-  with_threads(1, [&] {
-    for_each_job(8, [&](std::size_t) {
-      const auto own_start = own_time();
-      for (int served = 0; served < 2;) {
-        std::this_thread::sleep_for(1ms);
-        share_pass(over(pools.data()), &served);
-      }
-      charged += own_time() - own_start;
-    });
+  run_jobs(1, 8, [&](std::size_t) {
+    const auto own_start = own_time();
+    for (int served = 0; served < 2;) {
+      ++simulated_seconds;
+      share_pass(over(pools.data()), &served);
+    }
+    charged += own_time() - own_start;
   });
-  EXPECT_GE(charged, 16ms);
-  EXPECT_LE(charged, std::chrono::steady_clock::now() - start);
+  EXPECT_EQ(charged, seconds(16));
 }
 
 // As when one trial is interrupted while another finds its neighbours.
@@ -160,15 +159,15 @@ TEST(Parallel, AnInnerLoopIsNotCutShortByAFailureBesideIt) {
       inside.wait(false);
       throw std::length_error("full");
     }
-    for_each_block(30, 1, [&](std::size_t, std::size_t) {
+    for_each_block(1000, 1, [&](std::size_t, std::size_t) {
       inside = true;
       inside.notify_all();
-      std::this_thread::sleep_for(1ms);
+      std::this_thread::yield();
       ++blocks;
     });
   };
   EXPECT_THROW(with_threads(2, [&] { for_each_block(2, 1, outer); }), std::length_error);
-  EXPECT_EQ(blocks, 30);
+  EXPECT_EQ(blocks, 1000);
 }
 
 }  // namespace
