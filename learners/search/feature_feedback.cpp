@@ -21,6 +21,7 @@ class FeatureFeedback final : public Search::Learner {
         marked_weight_(hard ? 1 : std::sqrt(briefing.parameters["boost"].real())),
         radius_(chosen_radius(briefing)),
         random_(briefing.random),
+        ties_(briefing.ties),
         uniform_(setup_.features->rows()),
         weights_(setup_.features->columns(), hard ? 0 : 1) {
     for (const auto& [item, reward] : setup_.start) history_.push_back({item, reward, nullptr});
@@ -31,11 +32,11 @@ class FeatureFeedback final : public Search::Learner {
     if (hard_ && (!any_marked_ || random_.uniform() < 1 / std::sqrt(rounds_)))
       return uniform_.draw(context.closed, random_);
     if (!regression_) {
-      regression_ = std::make_unique<Regression>(weigh_columns(context.arms, weights_),
-                                                 setup_.changing(), ridge_);
-    } else if (setup_.changing()) {
-      regression_->offer(weigh_columns(context.arms, weights_));
+      regression_ = std::make_unique<Regression>(weigh_columns(setup_.features, weights_),
+                                                 setup_.changing(), ridge_, ties_);
     }
+    regression_->offer(context.arms == setup_.features ? nullptr
+                                                       : weigh_columns(context.arms, weights_));
     for (const auto& [item, reward, row] :
          std::span(history_).subspan(regression_->observations())) {
       regression_->add(row ? weigh_columns(row, weights_) : nullptr, row ? 0 : item, reward);
@@ -58,7 +59,7 @@ class FeatureFeedback final : public Search::Learner {
   struct Played {
     Item item;
     double reward;
-    Search::Arms row;  ///< Its features, if the arms change.
+    Search::Arms row;  ///< Its features, unless they were those of the first round.
   };
 
   const Search::Setup& setup_;
@@ -67,6 +68,7 @@ class FeatureFeedback final : public Search::Learner {
   double marked_weight_;
   Radius radius_;
   Random random_;
+  TieOrder ties_;
   UniformChoice uniform_;
   std::vector<double> weights_;
   bool any_marked_ = false;

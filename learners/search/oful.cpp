@@ -35,10 +35,10 @@ class Oful final : public LinearLearner {
   }
 
  private:
-  double patience_ =
-      0;  ///< By how much ln det V may grow before a rarely switching learner switches.
-  double switched_at_ = 0;
-  std::vector<double> kept_;
+  /// By how much ln det V may grow before a rarely switching learner switches.
+  double patience_ = 0;
+  double switched_at_ = 0;    ///< ln det V at the last switch.
+  std::vector<double> kept_;  ///< The optimistic parameter that it chose then.
 };
 
 }  // namespace

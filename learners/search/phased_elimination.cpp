@@ -17,6 +17,7 @@ class PhasedElimination final : public Search::Learner {
  public:
   explicit PhasedElimination(const Briefing<Search>& briefing)
       : setup_(briefing.setup),
+        ties_(briefing.ties),
         ridge_(briefing.parameters["ridge"].real()),
         delta_(briefing.parameters["delta"].real()),
         dropped_(setup_.features->rows()) {
@@ -66,8 +67,8 @@ class PhasedElimination final : public Search::Learner {
   void start_phase() {
     ++phase_;
     unmeasured_ = 0;
-    design_ = linear_scores(*setup_.features, ridge_);
-    estimates_ = linear_scores(*setup_.features, ridge_);
+    design_ = linear_scores(*setup_.features, ridge_, ties_);
+    estimates_ = linear_scores(*setup_.features, ridge_, ties_);
   }
 
   void eliminate() {
@@ -80,6 +81,7 @@ class PhasedElimination final : public Search::Learner {
   }
 
   const Search::Setup& setup_;
+  TieOrder ties_;
   double ridge_;
   double delta_;
   std::vector<std::uint8_t> dropped_;

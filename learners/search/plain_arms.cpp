@@ -30,17 +30,21 @@ class Fixed final : public Search::Learner {
 /// Plays each arm until it has an answer, and then the largest mean + sqrt(2 ln t / plays).
 class Ucb1 final : public Search::Learner {
  public:
-  explicit Ucb1(const Briefing<Search>& briefing) : arms_(briefing.setup.features->rows()) {}
+  explicit Ucb1(const Briefing<Search>& briefing)
+      : arms_(briefing.setup.features->rows()), items_(first_items(arms_.size())) {
+    std::ranges::sort(items_, {}, [&](Item item) { return briefing.ties.rank(item); });
+  }
 
   Move act(const Search::Context& /*context*/) override {
     const double exploration = this->exploration();
     // Of the arms that have no answer yet, the one asked least.
-    const auto rank = [&](const Arm& arm) {
+    const auto rank = [&](Item item) {
+      const Arm& arm = arms_[item];
       return std::pair(arm.index(exploration), arm.answers == 0 ? -arm.asked : 0);
     };
-    const auto best = std::ranges::max_element(arms_, {}, rank);
-    best->asked += 1;
-    return static_cast<Item>(best - arms_.begin());
+    const Item best = *std::ranges::max_element(items_, {}, rank);
+    arms_[best].asked += 1;
+    return best;
   }
 
   void observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) override {
@@ -67,6 +71,7 @@ class Ucb1 final : public Search::Learner {
   double exploration() const { return 2 * std::log(std::max(answers_, 1.0)); }
 
   std::vector<Arm> arms_;
+  std::vector<Item> items_;  ///< In the tie order.
   double answers_ = 0;
 };
 

@@ -27,6 +27,7 @@ class Scout final : public Search::Learner {
  public:
   explicit Scout(const Briefing<Search>& briefing)
       : setup_(briefing.setup),
+        ties_(briefing.ties),
         kernel_(briefing.setup.features->derived().get(
             "", [&] { return PoolKernel(*briefing.setup.features); })),
         threshold_(briefing.setup.rewards.threshold.value_or(0)),
@@ -41,7 +42,7 @@ class Scout final : public Search::Learner {
   Move act(const Search::Context& context) override {
     require_fixed_items(setup_, context);
     for (Item item = 0; item < scores_.size(); ++item) scores_[item] = score(item);
-    return best_open(scores_, context.closed);
+    return best_open(scores_, context.closed, ties_);
   }
 
   void observe(Ticket /*ticket*/, const Item& item, const Search::Feedback& feedback) override {
@@ -82,6 +83,7 @@ class Scout final : public Search::Learner {
   }
 
   const Search::Setup& setup_;
+  TieOrder ties_;
   const PoolKernel& kernel_;
   double threshold_;
   float noise_;

@@ -13,7 +13,9 @@ namespace {
 class SlidingWindow final : public Search::Learner {
  public:
   explicit SlidingWindow(const Briefing<Search>& briefing)
-      : changing_(briefing.setup.changing()),
+      : first_(briefing.setup.features),
+        changing_(briefing.setup.changing()),
+        ties_(briefing.ties),
         window_(briefing.parameters["window"].count()),
         ridge_(briefing.parameters["ridge"].real()),
         radius_(chosen_radius(briefing)) {
@@ -21,7 +23,8 @@ class SlidingWindow final : public Search::Learner {
   }
 
   Move act(const Search::Context& context) override {
-    if (!catch_up()) rebuild(context.arms);
+    changing_ = changing_ || context.arms != first_;
+    if (!catch_up()) rebuild();
     regression_->offer(context.arms);
     return regression_->best({.linear = radius_(*regression_)}, context.closed);
   }
@@ -55,8 +58,8 @@ class SlidingWindow final : public Search::Learner {
     return true;
   }
 
-  void rebuild(const Search::Arms& arms) {
-    regression_ = std::make_unique<Regression>(arms, changing_, ridge_);
+  void rebuild() {
+    regression_ = std::make_unique<Regression>(first_, changing_, ridge_, ties_);
     std::vector<Played> plays(recent_.begin(), recent_.end());
     // Plays of one item cost least when they come together.
     if (!changing_) std::ranges::stable_sort(plays, {}, &Played::item);
@@ -69,14 +72,16 @@ class SlidingWindow final : public Search::Learner {
     dropped_.reset();
   }
 
-  bool changing_;
+  Search::Arms first_;
+  bool changing_;  ///< Whether the arms are declared to change, or have been seen to.
+  TieOrder ties_;
   std::size_t window_;
   double ridge_;
   Radius radius_;
   std::deque<Played> recent_;
   std::unique_ptr<Regression> regression_;  ///< Null until it is next needed.
-  std::size_t unheard_ = 0;                 ///< It lacks so many of the latest answers...
-  std::optional<Item> dropped_;             ///< ...and still holds one of this item.
+  std::size_t unheard_ = 0;      ///< How many of the latest answers the regression lacks.
+  std::optional<Item> dropped_;  ///< The item of an answer that it has yet to forget.
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "sim/math/kernels.hpp"
 #include "sim/math/quantized/sketch.hpp"
+#include "sim/math/ridge/best_row.hpp"
 #include "sim/math/ridge/linear_scores.hpp"
 
 namespace askbench {
@@ -34,7 +35,8 @@ void screen(const RoundedRows& rows, std::span<const double> theta,
 
 }  // namespace
 
-LargestProduct::LargestProduct(std::shared_ptr<const Matrix> pool) : pool_(std::move(pool)) {
+LargestProduct::LargestProduct(std::shared_ptr<const Matrix> pool, TieOrder ties)
+    : pool_(std::move(pool)), ties_(ties) {
   if (Columns::suit(*pool_)) products_.resize(columns_.emplace(*pool_).height());
 }
 
@@ -44,7 +46,11 @@ std::uint32_t LargestProduct::find(std::span<const double> theta,
   if (!columns_) return by_row(theta, closed);
   std::ranges::fill(products_, 0);
   for (std::size_t j = 0; j < theta.size(); ++j) add_scaled(theta[j], (*columns_)[j], products_);
-  return best_open(products_, closed);
+  BestRow best(ties_, 0);
+  for (std::uint32_t item = 0; item < closed.size(); ++item) {
+    if (closed[item] == 0) best.offer(item, products_[item]);
+  }
+  return best.winner();
 }
 
 std::uint32_t LargestProduct::by_row(std::span<const double> theta,
@@ -57,13 +63,12 @@ std::uint32_t LargestProduct::by_row(std::span<const double> theta,
   const SparseRows* sparse = pool_->sparse();
   if (sparse == nullptr && !is_small(*pool_)) screen(sketch_of(*pool_).sketch.whole, theta, items);
   std::vector<double> x(sparse == nullptr ? pool_->columns() : 0);
-  std::vector<double> products(items.size());
-  std::ranges::transform(items, products.begin(), [&](std::uint32_t item) {
-    if (sparse != nullptr) return sparse->dot(item, theta);
-    pool_->read(item, x);
-    return dot(x, theta);
-  });
-  return items[static_cast<std::size_t>(std::ranges::max_element(products) - products.begin())];
+  BestRow best(ties_, 0);
+  for (const std::uint32_t item : items) {
+    if (sparse == nullptr) pool_->read(item, x);
+    best.offer(item, sparse != nullptr ? sparse->dot(item, theta) : dot(x, theta));
+  }
+  return best.winner();
 }
 
 }  // namespace askbench

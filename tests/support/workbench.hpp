@@ -13,10 +13,14 @@ class Workbench {
   template <class P>
   std::unique_ptr<typename P::Learner> learner(const char* type, const std::string& keys,
                                                const typename P::Setup& setup,
-                                               std::size_t horizon = 100) {
+                                               std::size_t horizon = 100, TieOrder ties = {}) {
     const Component& component = builtins().find(Role::learner, P::name, type);
     return std::any_cast<LearnerFactory<P>>(component.factory)(
-        {resolved(component, keys, "."), setup, horizon, Random()});
+        {.parameters = resolved(component, keys, "."),
+         .setup = setup,
+         .horizon = horizon,
+         .random = Random(),
+         .ties = ties});
   }
 
   template <class P>

@@ -11,17 +11,20 @@ Descriptor LinearLearner::described(Descriptor descriptor, Play play) {
   descriptor.capabilities.push_back(Capability::probed);
   if (play == Play::sampled) descriptor.capabilities.push_back(Capability::randomised);
   if (play == Play::quadratic) {
-    descriptor.parameters.push_back({"c0", types::real_above(0), 1.0, "divides the squared width"});
+    descriptor.parameters.push_back(
+        Parameter{"c0", types::real_above(0), 1.0, "divides the squared width"}.idle_if(
+            zero_in({"radius", "scale", "c"}), "the radius is 0"));
   }
   return descriptor;
 }
 
 LinearLearner::LinearLearner(const Briefing<Search>& briefing, Play play, Radius radius)
     : regression_(briefing.setup.features, briefing.setup.changing(),
-                  briefing.parameters["ridge"].real()),
+                  briefing.parameters["ridge"].real(), briefing.ties),
       play_(play),
       radius_(std::move(radius)),
       random_(briefing.random),
+      ties_(briefing.ties),
       ridge_(briefing.parameters["ridge"].real()) {
   if (play == Play::quadratic && briefing.setup.lengths().shortest > 0) {
     quadratic_weight_ =
@@ -49,7 +52,7 @@ Item LinearLearner::choose(const Search::Context& context) {
 Item LinearLearner::choose_for(std::vector<double> theta, const Search::Context& context) {
   regression_.offer(context.arms);
   theta_ = std::move(theta);
-  if (!largest_ || &largest_->pool() != context.arms.get()) largest_.emplace(context.arms);
+  if (!largest_ || &largest_->pool() != context.arms.get()) largest_.emplace(context.arms, ties_);
   return largest_->find(theta_, context.closed);
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include <cstdint>
+#include <optional>
 
 #include "learners/search/models/radius.hpp"
 #include "sim/math/largest_product.hpp"
@@ -20,7 +19,7 @@ enum class Play : std::uint8_t {
 /// Ridge regression on the rewards, and one of those plays. Variants override a step of it.
 class LinearLearner : public Search::Learner {
  public:
-  /// The descriptor, with what all of them share added.
+  /// Adds the series, capabilities and parameters that go with this play.
   static Descriptor described(Descriptor descriptor, Play play);
 
   /// A derived constructor ends by calling `learn_start`.
@@ -49,6 +48,7 @@ class LinearLearner : public Search::Learner {
   Play play_;
   Radius radius_;
   Random random_;
+  TieOrder ties_;
   double ridge_;
   double quadratic_weight_ = 0;
   std::vector<double> theta_;  ///< What the last play was greedy for, if not the estimate.

@@ -5,18 +5,33 @@
 
 namespace askbench {
 
+std::function<bool(const Value&, const Outline&)> zero_in(std::vector<std::string> keys) {
+  return [keys = std::move(keys)](const Value& learner, const Outline& /*outline*/) {
+    return std::ranges::any_of(keys, [&](const std::string& key) {
+      const Value* value = learner.find(key);
+      return value != nullptr && value->is<double>() && value->real() == 0;
+    });
+  };
+}
+
 Parameter ridge_parameter() {
   return {"ridge", types::real_above(0), 1.0, "the regulariser, lambda"};
 }
 
 std::vector<Parameter> radius_parameters(const std::vector<Parameter>& more) {
   using namespace types;
+  const auto needs_no_theorem = [](const Value& learner, const Outline& outline) {
+    return learner["radius"].is<double>() || zero_in({"scale"})(learner, outline);
+  };
   std::vector<Parameter> parameters{
       ridge_parameter(),
-      {"radius", either(real_from(0), one_of({"theory", "dani", "rusmevichientong"})), "theory",
-       "a number, or a theorem's radius with R, S and L from the oracle"},
-      {"scale", real_from(0), 1.0, "a factor on the radius"},
-      {"delta", share(), 0.05, "a theorem's chance of failing"}};
+      Parameter{"radius", either(real_from(0), one_of({"theory", "dani", "rusmevichientong"})),
+                "theory", "a number, or a theorem's radius with R, S and L from the oracle"}
+          .idle_if(zero_in({"scale"}), "`scale` is 0"),
+      Parameter{"scale", real_from(0), 1.0, "a factor on the radius"}.idle_if(zero_in({"radius"}),
+                                                                              "`radius` is 0"),
+      Parameter{"delta", share(), 0.05, "a theorem's chance of failing"}.idle_if(
+          needs_no_theorem, "`radius` is a number or `scale` is 0")};
   parameters.insert(parameters.end(), more.begin(), more.end());
   return parameters;
 }
@@ -26,8 +41,8 @@ double theory_radius(const Search::Rewards& rewards, double ridge, double delta,
          std::sqrt(ridge) * rewards.theta_bound;
 }
 
-// The three theorems, as Abbasi-Yadkori, Pál and Szepesvári (2011) state them. Round t follows t -
-// 1 observations.
+// The three theorems, as Abbasi-Yadkori, Pál and Szepesvári (2011) state them. In round t,
+// t - 1 observations have been made.
 Radius chosen_radius(const Briefing<Search>& briefing) {
   const Parameters& parameters = briefing.parameters;
   const Value& radius = parameters["radius"];

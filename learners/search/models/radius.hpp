@@ -9,6 +9,9 @@ namespace askbench {
 /// The confidence radius that goes with a state of the regression.
 using Radius = std::function<double(const Regression&)>;
 
+/// For `Parameter::idle_if`: whether the learner has one of these keys, and it is 0.
+std::function<bool(const Value&, const Outline&)> zero_in(std::vector<std::string> keys);
+
 Parameter ridge_parameter();
 /// `ridge`, `radius`, `scale` and `delta`, followed by `more`.
 std::vector<Parameter> radius_parameters(const std::vector<Parameter>& more = {});

@@ -1,41 +1,54 @@
 #include "learners/search/models/regression.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "sim/math/kernels.hpp"
+#include "sim/math/ridge/best_row.hpp"
 
 namespace askbench {
 
-Regression::Regression(const Search::Arms& arms, bool changing, double ridge)
-    : arms_(arms),
-      pool_(changing ? nullptr : linear_scores(*arms, ridge)),
-      plain_(changing ? std::make_unique<Ridge>(arms->columns(), ridge) : nullptr) {}
+Regression::Regression(const Search::Arms& first, bool changing, double ridge, TieOrder ties)
+    : first_(first),
+      arms_(first),
+      ties_(ties),
+      pool_(changing ? nullptr : linear_scores(*first, ridge, ties)),
+      plain_(changing ? std::make_unique<Ridge>(first->columns(), ridge) : nullptr) {}
+
+const Search::Arms& Regression::follow(const Search::Arms& arms) {
+  if (!arms || arms == first_) return first_;
+  if (pool_) {
+    plain_ = std::make_unique<Ridge>(std::move(pool_->ridge()));
+    pool_ = nullptr;
+  }
+  return arms;
+}
+
+void Regression::offer(const Search::Arms& arms) {
+  if (arms != arms_) arms_ = follow(arms);
+}
 
 void Regression::add(const Search::Arms& arms, Item item, double reward) {
+  const Matrix& rows = *follow(arms);
   ++observations_;
   if (pool_) {
     pool_->add(item, reward);
   } else {
-    plain_->add(arms->row(item), reward);
+    plain_->add(rows.row(item), reward);
   }
 }
 
 Item Regression::best(Bonus bonus, std::span<const std::uint8_t> closed) {
   if (pool_) return pool_->best(bonus, closed);
-  Item leader = 0;
-  double top = -std::numeric_limits<double>::infinity();
+  BestRow best(ties_, plain_->mean_scale());
   const std::vector<double> squared_widths =
       bonus.any() ? plain_->squared_widths(*arms_) : std::vector<double>(closed.size());
   std::vector<double> x(arms_->columns());
   for (Item item = 0; item < closed.size(); ++item) {
     if (closed[item] != 0) continue;
     arms_->read(item, x);
-    const double score = dot(x, plain_->estimate()) + bonus(std::sqrt(squared_widths[item]));
-    if (!std::isfinite(score)) overflowed();
-    if (score > top) std::tie(top, leader) = std::pair(score, item);
+    best.offer(item, dot(x, plain_->estimate()) + bonus(std::sqrt(squared_widths[item])));
   }
-  return leader;
+  return best.winner();
 }
 
 Prediction Regression::predict(Item item) const {

@@ -48,20 +48,24 @@ class LogDeterminant final : public Monitor<Search> {
  public:
   explicit LogDeterminant(const Briefing<Search>& briefing)
       : dimension_(static_cast<double>(briefing.setup.features->columns())),
-        growth_(std::pow(briefing.setup.lengths().longest, 2) /
-                (briefing.parameters["ridge"].real() * dimension_)),
+        ridge_(briefing.parameters["ridge"].real()),
+        longest_(briefing.setup.lengths().longest),
         answers_(static_cast<double>(briefing.setup.start.size())) {}
 
   std::optional<double> at_answer(const Search::Learner& learner, const Item& item,
-                                  const Search::Feedback& /*feedback*/) override {
+                                  const Search::Feedback& feedback) override {
     answers_ += 1;
+    // An oracle that changes its features without declaring so may exceed the set-up's L.
+    if (feedback.arms) longest_ = std::max(longest_, length(feedback.arms->row(item)));
+    const double growth = longest_ * longest_ / (ridge_ * dimension_);
     const double log_det = learner.belief(item).log_det;
-    return log_det == 0 ? 0 : log_det / (dimension_ * std::log1p(answers_ * growth_));
+    return log_det == 0 ? 0 : log_det / (dimension_ * std::log1p(answers_ * growth));
   }
 
  private:
   double dimension_;
-  double growth_;
+  double ridge_;
+  double longest_;
   double answers_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "sim/math/matrix.hpp"
 #include "sim/math/ridge/ridge.hpp"
+#include "sim/ties.hpp"
 
 namespace askbench {
 
@@ -28,8 +29,9 @@ struct Observation {
 
 /// Ridge regression on the rows of a pool, and the search for its most optimistic row.
 ///
-/// A decision is defined by the double-precision score mean + bonus(width), with ties going to
-/// the lowest id. Cheaper values only ever rule rows out, by bounds that hold for any data.
+/// A decision is defined by the double-precision score mean + bonus(width), and the tie order
+/// chooses among scores that are equal to within rounding (see `lowest_tie`). Cheaper values only
+/// ever rule rows out, by bounds that hold for any data.
 class LinearScores {
  public:
   LinearScores() = default;
@@ -48,20 +50,22 @@ class LinearScores {
   virtual Prediction predict(std::uint32_t item) const = 0;
   /// ln(det V / ridge^d)
   virtual double log_det() const = 0;
-  /// The same regression, for those who need its vectors.
-  virtual const Ridge& ridge() = 0;
+  /// The same regression, for those who need its vectors. A caller may change it or move from it
+  /// only once it has finished with this object.
+  virtual Ridge& ridge() = 0;
 };
 
-/// The fastest of the methods below for this pool, which must outlive the result.
-std::unique_ptr<LinearScores> linear_scores(const Matrix& pool, double ridge);
+/// The fastest of the methods below that is accurate on this pool, which must outlive the result.
+std::unique_ptr<LinearScores> linear_scores(const Matrix& pool, double ridge, TieOrder ties = {});
 
-/// For a small pool: keeps every row in the coordinates in which V is the identity.
-std::unique_ptr<LinearScores> whitened_scores(const Matrix& pool, double ridge);
+/// For a small pool: keeps every row in the coordinates in which V is the identity. It loses
+/// digits on rows that are long beside the root of the ridge.
+std::unique_ptr<LinearScores> whitened_scores(const Matrix& pool, double ridge, TieOrder ties = {});
 
 /// For a large dense pool: looks only at the rows whose stale upper bounds could still win.
-std::unique_ptr<LinearScores> screened_scores(const Matrix& pool, double ridge);
+std::unique_ptr<LinearScores> screened_scores(const Matrix& pool, double ridge, TieOrder ties = {});
 
 /// For a large sparse pool: one pass over its non-zero values updates every score.
-std::unique_ptr<LinearScores> sparse_scores(const Matrix& pool, double ridge);
+std::unique_ptr<LinearScores> sparse_scores(const Matrix& pool, double ridge, TieOrder ties = {});
 
 }  // namespace askbench

@@ -13,6 +13,7 @@ Ridge::Ridge(std::size_t dimension, double ridge)
   clear();
 }
 
+Ridge::Ridge(Ridge&& other) noexcept = default;
 Ridge::~Ridge() = default;
 
 void Ridge::clear() {
@@ -20,6 +21,7 @@ void Ridge::clear() {
   std::ranges::fill(estimate_, 0);
   std::ranges::fill(shrinkage_, 0);
   log_det_ = 0;
+  mean_scale_ = 0;
 }
 
 void Ridge::add(std::span<const double> x, double y) {
@@ -27,6 +29,7 @@ void Ridge::add(std::span<const double> x, double y) {
   const double width = factor_->add(x, y, estimate_, shrinkage_);
   divide(shrinkage_, 1 / std::sqrt(1 + width));
   log_det_ += std::log1p(width);
+  mean_scale_ = std::max(mean_scale_, std::abs(dot(x, estimate_)));
 }
 
 Prediction Ridge::predict(std::span<const double> x) const {

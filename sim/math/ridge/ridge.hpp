@@ -26,7 +26,9 @@ class Ridge {
  public:
   Ridge(std::size_t dimension, double ridge);
   Ridge(const Ridge&) = delete;
+  Ridge(Ridge&& other) noexcept;
   Ridge& operator=(const Ridge&) = delete;
+  Ridge& operator=(Ridge&&) = delete;
   ~Ridge();
 
   /// Drops every observation.
@@ -36,7 +38,7 @@ class Ridge {
 
   /// x' V^-1 x
   double squared_width(std::span<const double> x) const;
-  /// That of every row, to within rounding.
+  /// The squared width of every row.
   std::vector<double> squared_widths(const Matrix& rows) const;
   Prediction predict(std::span<const double> x) const;
   /// V^-1 x
@@ -50,6 +52,8 @@ class Ridge {
   std::span<const double> shrinkage() const { return shrinkage_; }
   /// ln(det V / ridge^d)
   double log_det() const { return log_det_; }
+  /// How large means are: the largest in magnitude that a row has had just after it was observed.
+  double mean_scale() const { return mean_scale_; }
 
  private:
   double ridge_;
@@ -57,6 +61,7 @@ class Ridge {
   std::vector<double> estimate_;
   std::vector<double> shrinkage_;
   double log_det_ = 0;
+  double mean_scale_ = 0;
 };
 
 }  // namespace askbench

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <stdexcept>
 
 #include "sim/math/buffer.hpp"
 #include "sim/math/kernels.hpp"
@@ -13,23 +14,24 @@
 namespace askbench {
 namespace {
 
-/// X. Each row goes to `dense_` or to `sparse_`, and leaves an empty one in the other.
+/// The observed rows X. Each row goes to `dense_` or to `sparse_`, and leaves an empty one in the
+/// other.
 class ObservedRows {
  public:
   std::size_t size() const { return dense_.size(); }
-  /// That of a product with every row, in dense multiplications.
+  /// The cost of a product with every row, counted in dense multiplications.
   std::size_t cost() const { return cost_; }
 
   void push(std::span<const double> x) {
-    const std::size_t filled = x.size() - static_cast<std::size_t>(std::ranges::count(x, 0.0));
+    const std::size_t nonzeros = x.size() - static_cast<std::size_t>(std::ranges::count(x, 0.0));
     dense_.emplace_back();
-    if (8 * filled > x.size()) {
+    if (8 * nonzeros > x.size()) {
       dense_.back().assign(x.begin(), x.end());
     } else {
       sparse_.push_dense(x);
     }
     sparse_.end_row();
-    cost_ += std::min(8 * filled, x.size());
+    cost_ += std::min(8 * nonzeros, x.size());
   }
 
   double times(std::size_t row, std::span<const double> x) const {
@@ -99,16 +101,21 @@ class Dual : public RidgeFactor {
 
   std::unique_ptr<RidgeFactor> successor(std::span<const double> x) const override {
     // A dual width is a difference of terms of size |x|^2 / ridge, so it loses that many digits.
-    constexpr double worst_cancellation = 1e8;
-    constexpr std::size_t widest_primal = 8192;
-    const bool inaccurate = dot(x, x) > worst_cancellation * ridge_ && dimension_ <= widest_primal;
+    const double cancellation = dot(x, x) / ridge_;
+    const bool primal_fits = dimension_ <= 8192;
+    if (cancellation > 1e12 && !primal_fits) {
+      throw std::overflow_error(
+          "a row is over a million times as long as the root of the ridge, which is too inaccurate "
+          "with more than 8,192 features; scale the features down or raise the ridge");
+    }
+    const bool inaccurate = cancellation > worst_cancellation && primal_fits;
     const std::size_t cost = observed_.cost() + observed_.size() * (observed_.size() + 1) / 2;
     if (!inaccurate && cost < dimension_ * dimension_) return nullptr;
-    return told(primal_factor(dimension_, ridge_));
+    return filled(primal_factor(dimension_, ridge_));
   }
 
  protected:
-  /// A row, against the first few rows of G.
+  /// A row's products with the rows of G that existed when it was last looked at.
   struct Projection {
     AlignedReals x;
     std::vector<double> z;  ///< G x
@@ -127,7 +134,7 @@ class Dual : public RidgeFactor {
   const ObservedRows& observed() const { return observed_; }
 
   /// Another factor, once it has taken in every observation.
-  std::unique_ptr<RidgeFactor> told(std::unique_ptr<RidgeFactor> other) const {
+  std::unique_ptr<RidgeFactor> filled(std::unique_ptr<RidgeFactor> other) const {
     std::vector<double> row(dimension_);
     for (std::size_t s = 0; s < observed_.size(); ++s) {
       std::ranges::fill(row, 0);
@@ -170,11 +177,11 @@ class DenseDual final : public Dual {
  public:
   using Dual::Dual;
 
-  /// The rows must be half as dense as brought them here, so that changes are few.
+  /// Returns to the sparse form only at half the density at which it left, so that changes are few.
   std::unique_ptr<RidgeFactor> successor(std::span<const double> x) const override {
     if (auto primal = Dual::successor(x)) return primal;
     if (4 * observed().cost() >= observed().size() * dimension()) return nullptr;
-    return told(dual_factor(dimension(), ridge()));
+    return filled(dual_factor(dimension(), ridge()));
   }
 
  private:
@@ -209,7 +216,7 @@ class SparseDual final : public Dual {
   std::unique_ptr<RidgeFactor> successor(std::span<const double> x) const override {
     if (auto primal = Dual::successor(x)) return primal;
     if (2 * observed().cost() <= observed().size() * dimension()) return nullptr;
-    return told(std::make_unique<DenseDual>(dimension(), ridge()));
+    return filled(std::make_unique<DenseDual>(dimension(), ridge()));
   }
 
  private:

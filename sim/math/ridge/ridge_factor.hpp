@@ -11,6 +11,10 @@
 
 namespace askbench {
 
+/// A row x starts with the squared width |x|^2 / ridge, which its first observation takes below 1.
+/// Methods that get there by subtraction lose digits, and are not used where it starts above this.
+constexpr double worst_cancellation = 1e8;
+
 class RidgeFactor {
  public:
   RidgeFactor() = default;
@@ -19,7 +23,7 @@ class RidgeFactor {
   virtual ~RidgeFactor() = default;
 
   virtual double squared_width(std::span<const double> x) const = 0;
-  /// Those of every row.
+  /// The squared width of every row.
   virtual std::vector<double> squared_widths(const Matrix& rows) const {
     std::vector<double> widths(rows.rows());
     for (std::size_t row = 0; row < widths.size(); ++row)
@@ -33,7 +37,7 @@ class RidgeFactor {
   /// squared width that x had before.
   virtual double add(std::span<const double> x, double y, std::span<double> estimate,
                      std::span<double> solved) = 0;
-  /// The same, for a caller that needs none of those.
+  /// Takes an observation in, and computes nothing else.
   virtual void absorb(std::span<const double> x, double y) = 0;
   /// The same state in another form, if that is better suited to take x in.
   virtual std::unique_ptr<RidgeFactor> successor(std::span<const double> /*x*/) const {

@@ -4,6 +4,7 @@
 
 #include "sim/math/kernels.hpp"
 #include "sim/math/neighbours/nearest_set.hpp"
+#include "sim/math/ridge/best_row.hpp"
 #include "sim/math/ridge/linear_scores.hpp"
 #include "sim/math/ridge/mean_bounds.hpp"
 #include "sim/math/ridge/width_bounds.hpp"
@@ -14,17 +15,19 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t most_favourites = 32;
 
-/// Branch and bound. Last round's runners-up are scored first, which sets a bar. The rows whose
-/// stale bounds still reach it are then refined, the most promising first, from a 16-bit mean to an
-/// exact score, until the best exact score is above every remaining bound.
+/// Branch and bound. The favourites, last round's runners-up, are scored first, which sets a bar.
+/// The rows whose stale bounds still reach it are then refined, the most promising first, from a
+/// 16-bit mean to an exact score, until the best exact score is above every remaining bound.
 class ScreenedScores final : public LinearScores {
  public:
-  ScreenedScores(const Matrix& pool, double ridge)
+  ScreenedScores(const Matrix& pool, double ridge, TieOrder ties)
       : pool_(pool),
+        ties_(ties),
         ridge_(pool.columns(), ridge),
         means_(pool),
         widths_(means_.rows(), pool.columns(), ridge),
-        row_(pool.columns()) {}
+        row_(pool.columns()),
+        scored_in_(pool.rows()) {}
 
   void add(std::uint32_t item, double reward) override {
     pool_.read(item, row_);
@@ -40,7 +43,7 @@ class ScreenedScores final : public LinearScores {
       pool_.read(each.item, row_);
       ridge_.add(row_, each.reward);
     }
-    // To observe it again would take this off V^-1.
+    // V^-1 has grown by what observing the item again would take off it.
     pool_.read(item, row_);
     std::vector<double> growth = ridge_.solve(row_);
     divide(growth, std::sqrt(1 + ridge_.squared_width(row_)));
@@ -53,9 +56,10 @@ class ScreenedScores final : public LinearScores {
     means_.move_to(ridge_.estimate());
     std::erase_if(favourites_, [&](std::uint32_t item) { return closed[item] != 0; });
     means_.tighten(favourites_);
-    Leader leader;
+    BestRow leader(ties_, ridge_.mean_scale());
+    ++round_;
     challenge(favourites_, bonus, leader);
-    const auto bar = [&] { return -float_above(-leader.score); };
+    const auto bar = [&] { return -float_above(-leader.bar()); };
     // So many contenders are a sign that the estimate has left the favourites behind.
     if (means_.list(widths_.widths(), bonus, bar(), closed) > 32 * most_favourites) {
       favourites_ = means_.most_promising(most_favourites);
@@ -66,19 +70,14 @@ class ScreenedScores final : public LinearScores {
     if (bonus.any()) widths_.advance(contenders);
     challenge(contenders, bonus, leader);
     choose_favourites(contenders, bonus);
-    return leader.item;
+    return leader.winner();
   }
 
   Prediction predict(std::uint32_t item) const override { return ridge_.predict(pool_.row(item)); }
   double log_det() const override { return ridge_.log_det(); }
-  const Ridge& ridge() override { return ridge_; }
+  Ridge& ridge() override { return ridge_; }
 
  private:
-  struct Leader {
-    double score = -infinity;
-    std::uint32_t item = std::numeric_limits<std::uint32_t>::max();
-  };
-
   struct Candidate {
     double bound;
     double mean;  ///< An upper bound, until it is `exact`.
@@ -92,18 +91,18 @@ class ScreenedScores final : public LinearScores {
     return {std::isnan(bound) ? infinity : bound, mean, item};
   }
 
-  /// Those of the items that could beat the leader.
-  void list(std::span<const std::uint32_t> items, Bonus bonus, const Leader& leader) {
+  /// Fills the heap with those of the items that could still win, and are not yet scored.
+  void list(std::span<const std::uint32_t> items, Bonus bonus, const BestRow& leader) {
     heap_.clear();
     for (const std::uint32_t item : items) {
       const Candidate next = candidate(item, means_.tight(item), bonus);
-      if (next.bound >= leader.score && item != leader.item) heap_.push_back(next);
+      if (next.bound >= leader.bar() && scored_in_[item] != round_) heap_.push_back(next);
     }
   }
 
   /// Replaces the leader by the best of these items, if that is better. Widths are brought up to
   /// date in ever larger batches, the most promising first, as each batch may raise the bar.
-  void challenge(std::span<const std::uint32_t> items, Bonus bonus, Leader& leader) {
+  void challenge(std::span<const std::uint32_t> items, Bonus bonus, BestRow& leader) {
     list(items, bonus, leader);
     waiting_ = heap_;
     for (std::size_t size = 32; !waiting_.empty(); size *= 8) {
@@ -116,13 +115,13 @@ class ScreenedScores final : public LinearScores {
       if (bonus.any()) widths_.catch_up(batch_);
       list(batch_, bonus, leader);
       settle(bonus, leader);
-      std::erase_if(waiting_, [&](const Candidate& each) { return each.bound < leader.score; });
+      std::erase_if(waiting_, [&](const Candidate& each) { return each.bound < leader.bar(); });
     }
   }
 
-  void settle(Bonus bonus, Leader& leader) {
+  void settle(Bonus bonus, BestRow& leader) {
     std::ranges::make_heap(heap_, {}, &Candidate::bound);
-    while (!heap_.empty() && heap_.front().bound >= leader.score) {
+    while (!heap_.empty() && heap_.front().bound >= leader.bar()) {
       std::ranges::pop_heap(heap_, {}, &Candidate::bound);
       if (refine(heap_.back(), bonus, leader)) {
         heap_.pop_back();
@@ -133,7 +132,7 @@ class ScreenedScores final : public LinearScores {
   }
 
   /// Takes the cheapest step that tightens a bound. Returns whether the score is now known.
-  bool refine(Candidate& next, Bonus bonus, Leader& leader) {
+  bool refine(Candidate& next, Bonus bonus, BestRow& leader) {
     const std::uint32_t item = next.item;
     pool_.read(item, row_);
     if (!next.exact) {
@@ -147,10 +146,8 @@ class ScreenedScores final : public LinearScores {
       widths_.reset(item, squared_width);
       score += bonus(std::sqrt(squared_width));
     }
-    if (!std::isfinite(score)) overflowed();
-    if (score > leader.score || (score == leader.score && item < leader.item)) {
-      leader = {score, item};
-    }
+    scored_in_[item] = round_;
+    leader.offer(item, score);
     return true;
   }
 
@@ -168,10 +165,13 @@ class ScreenedScores final : public LinearScores {
   }
 
   const Matrix& pool_;
+  TieOrder ties_;
   Ridge ridge_;
   MeanBounds means_;
   WidthBounds widths_;
   std::vector<double> row_;
+  std::size_t round_ = 0;
+  std::vector<std::size_t> scored_in_;  ///< The last round in which each row was scored exactly.
   std::vector<std::uint32_t> favourites_;
   NearestSet best_{most_favourites};
   std::vector<std::uint32_t> batch_;
@@ -181,8 +181,8 @@ class ScreenedScores final : public LinearScores {
 
 }  // namespace
 
-std::unique_ptr<LinearScores> screened_scores(const Matrix& pool, double ridge) {
-  return std::make_unique<ScreenedScores>(pool, ridge);
+std::unique_ptr<LinearScores> screened_scores(const Matrix& pool, double ridge, TieOrder ties) {
+  return std::make_unique<ScreenedScores>(pool, ridge, ties);
 }
 
 }  // namespace askbench

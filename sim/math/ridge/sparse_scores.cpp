@@ -1,7 +1,7 @@
 #include <cmath>
-#include <limits>
 
 #include "sim/math/kernels.hpp"
+#include "sim/math/ridge/best_row.hpp"
 #include "sim/math/ridge/linear_scores.hpp"
 #include "sim/math/ridge/sparse_products.hpp"
 #include "sim/threads/cohort.hpp"
@@ -9,12 +9,12 @@
 namespace askbench {
 namespace {
 
-/// The rows hear of observations only when a score is wanted, so that a pass serves either many
-/// observations of one trial, or one each of a cohort's trials.
+/// Observations are applied to the rows only when a score is wanted, so that a pass serves either
+/// many observations of one trial, or one each of a cohort's trials.
 class SparseScores final : public LinearScores {
  public:
-  SparseScores(const Matrix& pool, double ridge)
-      : pool_(pool), ridge_(pool.columns(), ridge), rows_(pool.rows()) {
+  SparseScores(const Matrix& pool, double ridge, TieOrder ties)
+      : pool_(pool), ties_(ties), ridge_(pool.columns(), ridge), rows_(pool.rows()) {
     for (std::size_t item = 0; item < rows_.size(); ++item) {
       const auto values = pool.sparse()->values_of(item);
       rows_[item].reset(dot(values, values) / ridge);
@@ -30,16 +30,12 @@ class SparseScores final : public LinearScores {
 
   std::uint32_t best(Bonus bonus, std::span<const std::uint8_t> closed) override {
     if (!shrinkages_.empty()) refresh();
-    std::uint32_t leader = 0;
-    double top = -std::numeric_limits<double>::infinity();
+    BestRow best(ties_, ridge_.mean_scale());
     for (std::uint32_t item = 0; item < rows_.size(); ++item) {
       const double score = rows_[item].mean + bonus(std::sqrt(rows_[item].squared_width));
-      if (score <= top || closed[item] != 0) continue;
-      if (!std::isfinite(score)) overflowed();
-      top = score;
-      leader = item;
+      if (!(score < best.bar()) && closed[item] == 0) best.offer(item, score);
     }
-    return leader;
+    return best.winner();
   }
 
   Prediction predict(std::uint32_t item) const override {
@@ -51,7 +47,7 @@ class SparseScores final : public LinearScores {
   }
 
   double log_det() const override { return ridge_.log_det(); }
-  const Ridge& ridge() override { return ridge_; }
+  Ridge& ridge() override { return ridge_; }
 
  private:
   struct Row {
@@ -72,7 +68,7 @@ class SparseScores final : public LinearScores {
     return factors;
   }
 
-  /// From the row's products with `factors()`.
+  /// Brings a row up to date, from its products with `factors()`.
   void update(std::size_t item, Row& row, std::span<const double> products) const {
     row.mean = products[0];
     for (const double shrink : products.subspan(1)) row.squared_width -= shrink * shrink;
@@ -83,7 +79,7 @@ class SparseScores final : public LinearScores {
   void refresh() {
     const std::size_t held =
         200 * pool_.columns() + 32 * rows_.size() + 4 * observations_ * observations_;
-    // A pass has no room for company if there are more observations than one.
+    // A pass that applies several observations has no room for other trials.
     const std::size_t read = shrinkages_.size() == 1 ? 12 * pool_.sparse()->values.size() : 0;
     share_pass({refresh_all, &pool_, read, held}, this);
     shrinkages_.clear();
@@ -109,18 +105,19 @@ class SparseScores final : public LinearScores {
   }
 
   const Matrix& pool_;
+  TieOrder ties_;
   Ridge ridge_;
   std::vector<Row> rows_;
   std::size_t observations_ = 0;
-  std::vector<std::vector<double>> shrinkages_;  ///< Those that the rows have not heard of.
+  std::vector<std::vector<double>> shrinkages_;  ///< Those not yet applied to the rows.
 };
 
 static_assert(2 * largest_cohort <= most_sparse_factors);
 
 }  // namespace
 
-std::unique_ptr<LinearScores> sparse_scores(const Matrix& pool, double ridge) {
-  return std::make_unique<SparseScores>(pool, ridge);
+std::unique_ptr<LinearScores> sparse_scores(const Matrix& pool, double ridge, TieOrder ties) {
+  return std::make_unique<SparseScores>(pool, ridge, ties);
 }
 
 }  // namespace askbench

@@ -1,5 +1,7 @@
 #include "sim/math/ridge/whitened_rows.hpp"
 
+#include <bit>
+
 #include "sim/math/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -7,11 +9,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/math/lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace askbench::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<double, 8>;
 
 /// With z = <w, played>: mean += step * z, w -= pull * z * played, product = damping * z.
@@ -65,7 +68,7 @@ void update(double* lines, std::size_t stride, const double* played, std::size_t
   }
 }
 
-Ranking rank(const double* lines, std::size_t stride, Pending pending, Bonus bonus) {
+Ranking rank(double* lines, std::size_t stride, Pending pending, Bonus bonus) {
   const Tag tag;
   const auto infinity = hn::Set(tag, std::numeric_limits<double>::infinity());
   const auto zero = hn::Zero(tag);
@@ -74,7 +77,7 @@ Ranking rank(const double* lines, std::size_t stride, Pending pending, Bonus bon
   auto leader = zero;
   auto largest_product = zero;
   auto largest_width = zero;
-  auto poison = zero;
+  auto poison = zero;  // Becomes NaN if a score is not finite.
   auto id = hn::Iota(tag, 0);
   for (std::size_t i = 0; i < stride; i += hn::Lanes(tag)) {
     const auto load = [=](std::size_t line)
@@ -87,6 +90,7 @@ Ranking rank(const double* lines, std::size_t stride, Pending pending, Bonus bon
     const auto open_score = hn::MulAdd(
         width, hn::MulAdd(width, hn::Set(tag, bonus.quadratic), hn::Set(tag, bonus.linear)), mean);
     const auto score = hn::Sub(open_score, load(WhitenedRows::barriers));
+    hn::Store(score, tag, lines + WhitenedRows::scores * stride + i);
     poison = hn::MulAdd(open_score, zero, poison);
     leader = hn::IfThenElse(hn::Gt(score, top), id, leader);
     second = hn::Max(second, hn::Min(top, score));
@@ -107,6 +111,23 @@ Ranking rank(const double* lines, std::size_t stride, Pending pending, Bonus bon
           .largest_width = largest(largest_width)};
 }
 
+std::uint32_t first_reaching(const double* scores, std::size_t stride, double bar, TieOrder ties) {
+  const Tag tag;
+  std::uint32_t first = 0;
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  for (std::size_t i = 0; i < stride; i += hn::Lanes(tag)) {
+    const auto reaching = hn::Ge(hn::Load(tag, scores + i), hn::Set(tag, bar));
+    for (std::uint64_t rest = bits_of(tag, reaching); rest != 0; rest &= rest - 1) {
+      const auto row = static_cast<std::uint32_t>(i + std::countr_zero(rest));
+      if (const std::uint64_t place = ties.rank(row); place <= least) {
+        least = place;
+        first = row;
+      }
+    }
+  }
+  return first;
+}
+
 }  // namespace
 }  // namespace askbench::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -116,6 +137,7 @@ namespace askbench {
 
 HWY_EXPORT(update);
 HWY_EXPORT(rank);
+HWY_EXPORT(first_reaching);
 
 WhitenedRows::WhitenedRows(std::size_t rows, std::size_t columns)
     : stride_(round_up(rows, 16)),
@@ -149,6 +171,10 @@ Ranking WhitenedRows::rank(const Pending& pending, Bonus bonus,
     });
   }
   return HWY_DYNAMIC_DISPATCH(rank)(line(0), stride_, pending, bonus);
+}
+
+std::uint32_t WhitenedRows::first_reaching(double bar, TieOrder ties) const {
+  return HWY_DYNAMIC_DISPATCH(first_reaching)(line(scores), stride_, bar, ties);
 }
 
 }  // namespace askbench

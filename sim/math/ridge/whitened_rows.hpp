@@ -38,6 +38,8 @@ class WhitenedRows {
   void update(std::size_t row, double count, double surprise);
   /// Ranks the rows that are not closed by mean + bonus(width).
   Ranking rank(const Pending& pending, Bonus bonus, std::span<const std::uint8_t> closed);
+  /// The first in the tie order of the rows whose score in the last ranking was at least `bar`.
+  std::uint32_t first_reaching(double bar, TieOrder ties) const;
 
   double mean(std::size_t row) const { return line(means)[row]; }
   double squared_width(std::size_t row) const { return line(squared_widths)[row]; }
@@ -48,7 +50,8 @@ class WhitenedRows {
   }
 
   /// The lines of storage, each with a value for every row. The columns follow the named ones.
-  enum Line : std::uint8_t { means, squared_widths, products, barriers, first_column };
+  /// A barrier is taken off a row's score, and is infinite if the row is closed and otherwise 0.
+  enum Line : std::uint8_t { means, squared_widths, products, barriers, scores, first_column };
 
  private:
   const double* line(std::size_t index) const { return &lines_.span()[index * stride_]; }

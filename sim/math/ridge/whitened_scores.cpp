@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/math/kernels.hpp"
+#include "sim/math/ridge/best_row.hpp"
 #include "sim/math/ridge/linear_scores.hpp"
 #include "sim/math/ridge/whitened_rows.hpp"
 
@@ -17,11 +18,12 @@ namespace {
 /// products of that item with the others, so the rows are touched only when the item changes.
 class WhitenedScores final : public LinearScores {
  public:
-  WhitenedScores(const Matrix& pool, double ridge)
+  WhitenedScores(const Matrix& pool, double ridge, TieOrder ties)
       : pool_(pool),
+        ties_(ties),
         rows_(pool.rows(), pool.columns()),
         ridge_(pool.columns(), ridge),
-        untold_(pool.rows()) {
+        unapplied_(pool.rows()) {
     std::vector<double> x(pool.columns());
     for (std::size_t item = 0; item < pool.rows(); ++item) {
       pool.read(item, x);
@@ -31,16 +33,16 @@ class WhitenedScores final : public LinearScores {
   }
 
   void add(std::uint32_t item, double reward) override {
-    if (untold_[item].count == 0) untold_items_.push_back(item);
-    untold_[item].count += 1;
-    untold_[item].reward += reward;
+    if (unapplied_[item].count == 0) unapplied_items_.push_back(item);
+    unapplied_[item].count += 1;
+    unapplied_[item].reward += reward;
     if (item == run_.item) {
       run_.count += 1;
       run_.surprise += reward - rows_.mean(item);
       return;
     }
     if (run_.count > 0) apply();
-    // The first play is applied at once, so that items with equal histories tie to the last bit.
+    // The first play is applied at once, which gives the products that a run needs.
     run_ = {.item = item, .count = 1, .surprise = reward - rows_.mean(item)};
     apply();
     run_ = {.item = item};
@@ -58,11 +60,13 @@ class WhitenedScores final : public LinearScores {
                            gained(lead_.ranking.largest_width);
       const auto [mean, width] = rows_.predict(run_.item, pending);
       const double margin = 1e-9 * (std::abs(rival) + std::abs(mean) + bonus(width));
-      if (mean + bonus(width) > rival + margin) return run_.item;
+      if (lowest_tie(mean + bonus(width), mean_scale_) > rival + margin) return run_.item;
     }
     lead_ = {rows_.rank(pending, bonus, closed), pending.step, bonus};
     if (!std::isfinite(lead_.ranking.top)) overflowed();
-    return lead_.ranking.leader;
+    if (lead_.ranking.runner_up < lowest_tie(lead_.ranking.top, mean_scale_))
+      return lead_.ranking.leader;
+    return rows_.first_reaching(lowest_tie(lead_.ranking.top, mean_scale_), ties_);
   }
 
   Prediction predict(std::uint32_t item) const override { return rows_.predict(item, pending()); }
@@ -71,9 +75,9 @@ class WhitenedScores final : public LinearScores {
     return log_det_ + std::log1p(growth_) + (run_.count > 0 ? std::log1p(run_width()) : 0);
   }
 
-  const Ridge& ridge() override {
-    for (const std::uint32_t item : std::exchange(untold_items_, {})) {
-      const auto [count, reward] = std::exchange(untold_[item], {});
+  Ridge& ridge() override {
+    for (const std::uint32_t item : std::exchange(unapplied_items_, {})) {
+      const auto [count, reward] = std::exchange(unapplied_[item], {});
       std::vector<double> x = pool_.row(item);
       divide(x, 1 / std::sqrt(count));
       ridge_.add(x, reward / std::sqrt(count));
@@ -114,26 +118,29 @@ class WhitenedScores final : public LinearScores {
     rows_.update(run_.item, run_.count, run_.surprise);
     // A long row shrinks by cancellation, so its products must be taken again from what is left.
     if (run_.count == 1 && width > 100) rows_.update(run_.item, 0, 0);
+    mean_scale_ = std::max(mean_scale_, std::abs(rows_.mean(run_.item)));
     growth_ += width + growth_ * width;
     if (growth_ > 1e8) log_det_ += std::log1p(std::exchange(growth_, 0));
   }
 
   const Matrix& pool_;
+  TieOrder ties_;
   WhitenedRows rows_;
-  /// Few learners want the vectors, so this is told of the plays only when it is asked for.
+  /// Few learners want the vectors, so plays are added to this only when it is asked for.
   Ridge ridge_;
-  std::vector<Plays> untold_;
-  std::vector<std::uint32_t> untold_items_;
+  std::vector<Plays> unapplied_;
+  std::vector<std::uint32_t> unapplied_items_;
   Run run_;
   Lead lead_;
+  double mean_scale_ = 0;  ///< As `Ridge::mean_scale`.
   double log_det_ = 0;
   double growth_ = 0;  ///< det V has grown by 1 + this since `log_det_`, which saves logarithms.
 };
 
 }  // namespace
 
-std::unique_ptr<LinearScores> whitened_scores(const Matrix& pool, double ridge) {
-  return std::make_unique<WhitenedScores>(pool, ridge);
+std::unique_ptr<LinearScores> whitened_scores(const Matrix& pool, double ridge, TieOrder ties) {
+  return std::make_unique<WhitenedScores>(pool, ridge, ties);
 }
 
 }  // namespace askbench

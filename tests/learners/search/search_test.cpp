@@ -18,6 +18,7 @@ TEST(Oful, MakesTheReferencePicksOnFashionMnist) {
   SKIP_WITHOUT(FASHION_MNIST);
   const auto events = trace(scenario_from(fmt::format(R"(
     horizon = 200
+    ties = "lowest"
     oracle = {{ type = "dataset-search", positive = 5, start = 8, data = {} }}
     learner = [{{ type = "oful", ridge = 1, radius = 0.1 }}])",
                                                       fashion_table(50'000))));
@@ -38,6 +39,7 @@ TEST(Oful, MakesTheReferencePicksOnNewsgroups) {
   SKIP_WITHOUT(file);
   const std::string toml = fmt::format(R"(
     horizon = 200
+    ties = "lowest"
     record = 4
     oracle = {{ type = "dataset-search", positive = 4, start = 2272, data.path = "{}" }}
     learner = [{{ type = "oful", ridge = 1, radius = 0.1 }}])",
@@ -80,6 +82,7 @@ TEST(Oful, UsesTheTheoryRadius) {
   const std::string arms = "features = [[1, 0], [0, 1]], theta = [0.6, 0.8]";
   const Results results = run(fmt::format(R"(
     horizon = 1
+    ties = "lowest"
     oracle = {{ type = "linear", noise = 0.5, {} }}
     learner = [{{ type = "oful", ridge = 4, delta = 0.1, monitors = ["played-confidence"] }}])",
                                           arms));
@@ -109,6 +112,7 @@ TEST(Monitors, StoreTheStepOfTheWorstRatio) {
   // Radius 1 plays arm 0, whose error of 0.1 is within its width, and then arm 1, whose is 0.9.
   const Results results = run(R"(
     horizon = 5
+    ties = "lowest"
     oracle = { type = "linear", noise = 0, features = [[1, 0], [0, 1]], theta = [0.1, 0.9] }
     learner = [{ type = "oful", radius = 1, monitors = ["played-confidence"] }])");
   EXPECT_THAT(curve(results, "played_confidence"), ElementsAre(0.1, 0.9, 0.9, 0.9, 0.9));
@@ -118,6 +122,7 @@ TEST(Monitors, StoreTheStepOfTheWorstRatio) {
 TEST(Greedy, NeverLeavesAnArmThatPays) {
   EXPECT_THAT(picks(R"(
     horizon = 4
+    ties = "lowest"
     oracle = { type = "linear", noise = 0, features = [[1, 0, 0], [0, 1, 0], [0, 0, 1]], theta = [-1, 0.1, 1] }
     learner = [{ type = "greedy" }])"),
               ElementsAre(0, 1, 1, 1));
@@ -150,8 +155,8 @@ class SmallPool : public ::testing::Test {
 };
 
 TEST_F(SmallPool, NearestGoesOutwardsAndTheStartIsFree) {
-  const std::string toml =
-      scenario("horizon = 9", "nearest", {10, 30, 12, 8, 11, 0}, {1, 1, 0, 1, 0, 0});
+  const std::string toml = scenario("horizon = 9\nties = 'lowest'", "nearest",
+                                    {10, 30, 12, 8, 11, 0}, {1, 1, 0, 1, 0, 0});
   EXPECT_THAT(picks(toml), ElementsAre(4, 2, 3, 5, 1));
   const Results results = run(toml);
   EXPECT_THAT(curve(results, "found"), ElementsAre(0, 0, 1, 1, 2, 2, 2, 2, 2));

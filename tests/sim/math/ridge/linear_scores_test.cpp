@@ -2,6 +2,7 @@
 
 #include "sim/math/kernels.hpp"
 #include "sim/math/largest_product.hpp"
+#include "sim/math/ridge/best_row.hpp"
 #include "sim/threads/cohort.hpp"
 #include "sim/threads/parallel.hpp"
 #include "tests/support/harness.hpp"
@@ -12,12 +13,14 @@ namespace {
 
 struct Method {
   std::string name;
-  std::unique_ptr<LinearScores> (*make)(const Matrix&, double);
+  std::unique_ptr<LinearScores> (*make)(const Matrix&, double, TieOrder);
 };
 
 std::vector<Method> methods() {
   return {{"whitened", whitened_scores}, {"screened", screened_scores}, {"sparse", sparse_scores}};
 }
+
+const TieOrder shuffled(12);
 
 struct Game {
   std::size_t rounds;
@@ -53,7 +56,7 @@ void play(LinearScores& scores, const Matrix& pool, Game game, const Check& chec
 }
 
 void check_against_plain(const Method& method, const Matrix& pool, double ridge, Game game) {
-  const auto scores = method.make(pool, ridge);
+  const auto scores = method.make(pool, ridge, shuffled);
   PlainRidge plain(pool.columns(), ridge);
   const auto check = [&](std::uint32_t pick, Bonus bonus, std::span<const std::uint8_t> closed) {
     const Prediction picked = plain.predict(pool.row(pick));
@@ -65,8 +68,8 @@ void check_against_plain(const Method& method, const Matrix& pool, double ridge,
       if (closed[item] != 0) continue;
       const Prediction rival = plain.predict(pool.row(item));
       ASSERT_LE(rival.mean + bonus(rival.width), picked.mean + bonus(picked.width) + tolerance);
-      ASSERT_FALSE(item < pick && pool.row(item) == pool.row(pick))
-          << "a tie must go to the lowest id";
+      ASSERT_FALSE(shuffled.before(item, pick) && pool.row(item) == pool.row(pick))
+          << "a tie must go by the tie order";
     }
   };
   play(*scores, pool, game, check, [&](const auto& x, double reward) { plain.add(x, reward); });
@@ -87,17 +90,17 @@ TEST_P(EachKindOfPool, EveryMethodPicksWhatPlainOfulPicks) {
   });
 }
 
-/// With no tolerance: the pick must be the first maximum of the exact scores.
+/// The pick must be the one that scoring every row exactly gives.
 void check_screening(const Matrix& pool, double ridge, Game game, std::size_t window = 1000) {
-  const auto scores = screened_scores(pool, ridge);
+  const auto scores = screened_scores(pool, ridge, shuffled);
   std::vector<Observation> kept;
   const auto check = [&](std::uint32_t pick, Bonus bonus, std::span<const std::uint8_t> closed) {
-    std::vector<double> all(pool.rows(), -std::numeric_limits<double>::infinity());
+    BestRow best(shuffled, scores->ridge().mean_scale());
     for (std::uint32_t item = 0; item < pool.rows(); ++item) {
       const Prediction exact = scores->predict(item);
-      if (closed[item] == 0) all[item] = exact.mean + bonus(exact.width);
+      if (closed[item] == 0) best.offer(item, exact.mean + bonus(exact.width));
     }
-    ASSERT_EQ(pick, std::ranges::max_element(all) - all.begin());
+    ASSERT_EQ(pick, best.winner());
     kept.push_back({pick});
   };
   play(*scores, pool, game, check, [&](const auto&, double reward) {
@@ -164,15 +167,15 @@ TEST_P(EachKindOfPool, TheLargestProductIsThePlainOne) {
   // One pool is screened, one read by column, and one by row.
   for (const auto& [rows, columns] : {std::pair{1200, 90}, {101, 7}, {20, 90}}) {
     const auto pool = make_pool(GetParam(), rows, columns, random);
-    LargestProduct largest(pool);
+    LargestProduct largest(pool, shuffled);
     std::vector<std::uint8_t> closed(pool->rows());
     for (int round = 0; round < 10; ++round) {
       const std::vector<double> theta = make_pool("lattice", 1, columns, random)->row(0);
       std::vector<double> products(pool->rows());
       for (std::size_t item = 0; item < products.size(); ++item)
-        products[item] = closed[item] != 0 ? -HUGE_VAL : dot(pool->row(item), theta);
+        products[item] = dot(pool->row(item), theta);
       const std::uint32_t item = largest.find(theta, closed);
-      ASSERT_EQ(item, std::ranges::max_element(products) - products.begin());
+      ASSERT_EQ(item, best_open(products, closed, shuffled));
       closed[item] = 1;
     }
   }
@@ -183,10 +186,58 @@ INSTANTIATE_TEST_SUITE_P(LinearScores, EachKindOfPool, ::testing::ValuesIn(pool_
                            return kind.param == "low-rank" ? "low_rank" : kind.param;
                          });
 
+TEST(LinearScores, AColumnOfTimestampsLeavesThePicksRight) {
+  Random random(10, 0, "timestamps");
+  for (const double now : {1.7e3, 1.7e6, 1.7e9, 1.7e12, 1.7e15, 1.7e18}) {
+    for (const std::size_t column : {0, 3, 5}) {
+      std::vector<double> values(std::size_t{100} * 6);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = i % 6 == column ? now * (1 + 0.01 * random.uniform()) : random.normal();
+      const DenseMatrix pool(6, values);
+      check_against_plain({"chosen", linear_scores}, pool, 1, {80, 0.5, false});
+      check_against_plain({"chosen", linear_scores}, *sparse_copy(pool), 1, {80, 0.5, false});
+    }
+  }
+}
+
+TEST(LinearScores, RowsThatNoMethodScoresAccuratelyAreAnError) {
+  std::vector<double> x(9000);
+  x[0] = 1.7e15;
+  const DenseMatrix pool(x.size(), x);
+  EXPECT_THROW(linear_scores(pool, 1)->add(0, 1), std::overflow_error);
+}
+
+TEST(BestRow, ChoosesAmongThoseThatTieWithTheTopInAnyOrderOfOffer) {
+  // Row 0 ties with row 1, but not with the top.
+  const std::array scores{1 - 1.5e-13, 1 - 0.8e-13, 1.0, 1.0, 0.5};
+  std::array<std::uint32_t, 5> rows{0, 1, 2, 3, 4};
+  for (bool more = true; more; more = std::ranges::next_permutation(rows).found) {
+    BestRow best({}, 0);
+    for (const std::uint32_t row : rows) best.offer(row, scores.at(row));
+    ASSERT_EQ(best.winner(), 1);
+  }
+}
+
+TEST(LinearScores, MeansThatCancelToZeroTie) {
+  // The estimate is a multiple of the first row, to which the others are orthogonal.
+  std::vector<double> values{3, 7, 11};
+  for (double k = 0; values.size() < 60; ++k) values.insert(values.end(), {7 * k - 11, -3 * k, 3});
+  const auto pool = sparse_copy(DenseMatrix(3, values));
+  std::vector<std::uint8_t> closed(pool->rows());
+  closed[0] = 1;
+  for (const Method& method : methods()) {
+    const auto scores = method.make(*pool, 1, shuffled);
+    scores->add(0, 1);
+    EXPECT_EQ(scores->best({}, closed),
+              best_open(std::vector<int>(closed.size()), closed, shuffled))
+        << method.name;
+  }
+}
+
 TEST(LinearScores, WidthsSurviveWhereUpdatingAnInverseGivesZero) {
   const auto pool = sparse_copy(DenseMatrix(2, {1e8, 1e8}));
   for (const Method& method : methods()) {
-    const auto scores = method.make(*pool, 1);
+    const auto scores = method.make(*pool, 1, {});
     for (int i = 0; i < 999; ++i) scores->add(0, 1);
     EXPECT_NEAR(std::pow(scores->predict(0).width, 2), 1.0 / 999, 1e-9) << method.name;
   }
@@ -196,7 +247,7 @@ TEST(LinearScores, ManyObservationsAtOnceGiveThePlainScores) {
   Random random(9, 0, "many");
   const auto pool = sparse_copy(*make_pool("sparse", 50, 20, random));
   for (const Method& method : methods()) {
-    const auto scores = method.make(*pool, 1);
+    const auto scores = method.make(*pool, 1, {});
     PlainRidge plain(pool->columns(), 1);
     for (const int count : {2, 31, 70}) {
       for (int i = 0; i < count; ++i) {
@@ -220,7 +271,7 @@ TEST(LinearScores, ManyObservationsAtOnceGiveThePlainScores) {
 TEST(LinearScores, ArmsWithEqualHistoriesTie) {
   const auto pool = sparse_copy(DenseMatrix(3, {1, 0, 0, 0, 1, 0, 0, 0, 1}));
   for (const Method& method : methods()) {
-    const auto scores = method.make(*pool, 1);
+    const auto scores = method.make(*pool, 1, {});
     for (std::uint32_t round = 0; round < 60; ++round) {
       ASSERT_EQ(scores->best({1}, std::vector<std::uint8_t>(3)), round % 3) << method.name;
       scores->add(round % 3, 0);
