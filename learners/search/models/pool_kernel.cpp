@@ -58,19 +58,36 @@ RoundedRows profiles_of(std::size_t items, std::size_t columns, double power,
   return profiles;
 }
 
-/// Each row's coordinates in a subspace, rounded to save memory.
-RoundedRows coordinates_in(const Subspace& subspace, const Matrix& pool) {
-  RoundedRows coordinates(pool.rows(), subspace.size());
+/// Each row's coordinates along the pool's leading directions, rounded to save memory.
+RoundedRows leading_coordinates(const Matrix& pool, std::size_t directions) {
+  Random random(0, 0, "row order");
+  std::vector<double> probe(pool.columns());
+  std::ranges::generate(probe, [&] { return random.normal(); });
+  RoundedRows rows(pool.rows(), pool.columns());
+  std::vector<double> keys(pool.rows());
   for_each_block(pool.rows(), 128, [&](std::size_t begin, std::size_t end) {
-    RoundedRows rows(end - begin, pool.columns());
     std::vector<double> x(pool.columns());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      pool.read(begin + i, x);
-      rows.set(i, x);
+    for (std::size_t row = begin; row < end; ++row) {
+      pool.read(row, x);
+      rows.set(row, x);
+      keys[row] = dot(x, probe);
     }
-    const std::vector<double> block = subspace.project(rows, first_items(rows.size()));
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      coordinates.set(begin + i, std::span(block).subspan(i * subspace.size(), subspace.size()));
+  });
+  // The rows are sampled in an order of their own values, so that their file's does not matter.
+  const std::vector<Item> all = first_items(pool.rows());
+  std::vector<Item> order = all;
+  std::ranges::sort(order, {}, [&](Item row) { return keys[row]; });
+  const std::shared_ptr<const Matrix> borrowed(&pool, [](const Matrix*) {});
+  const Subspace leading(*select_rows(borrowed, std::move(order)),
+                         {.directions = directions,
+                          .samples = std::min(24 * directions, pool.rows() / 4),
+                          .iterations = 3});
+  RoundedRows coordinates(pool.rows(), directions);
+  for_each_block(pool.rows(), 128, [&](std::size_t begin, std::size_t end) {
+    const std::vector<double> block =
+        leading.project(rows, std::span(all).subspan(begin, end - begin));
+    for (std::size_t row = begin; row < end; ++row)
+      coordinates.set(row, std::span(block).subspan((row - begin) * directions, directions));
   });
   return coordinates;
 }
@@ -82,10 +99,7 @@ RoundedRows dense_profiles(const Matrix& pool) {
   const std::size_t directions = std::min<std::size_t>(128, supported / 32 * 32);
   if (directions == 0)
     return profiles_of(pool.rows(), pool.columns(), power, std::bind_front(&Matrix::read, &pool));
-  const Subspace leading(pool, {.directions = directions,
-                                .samples = std::min(24 * directions, pool.rows() / 4),
-                                .iterations = 3});
-  const RoundedRows coordinates = coordinates_in(leading, pool);
+  const RoundedRows coordinates = leading_coordinates(pool, directions);
   // The last direction gives its place to the constant coordinate.
   return profiles_of(pool.rows(), directions - 1, power,
                      [&](std::size_t item, std::span<double> x) {
@@ -95,9 +109,16 @@ RoundedRows dense_profiles(const Matrix& pool) {
                      });
 }
 
-RoundedRows topic_profiles(const SparseRows& words, std::size_t columns) {
-  const auto topics = topic_coordinates(words, columns, std::min<std::size_t>(31, columns));
-  return profiles_of(words.size(), topics->columns(), 0, std::bind_front(&Matrix::read, topics));
+/// A word that only one row has relates it to no other, and would give it an arbitrary topic.
+RoundedRows topic_profiles(const SparseRows& postings, std::size_t items) {
+  SparseRows shared = postings;
+  for (std::size_t word = 0; word < shared.size(); ++word) {
+    if (shared.values_of(word).size() == 1) shared.values[shared.starts[word]] = 0;
+  }
+  const std::size_t columns = shared.size();
+  const auto topics =
+      topic_coordinates(shared.transposed(items), columns, std::min<std::size_t>(31, columns));
+  return profiles_of(items, topics->columns(), 0, std::bind_front(&Matrix::read, topics));
 }
 
 /// The weight of the profiles' kernel, where the cosine of the words has weight 1.
@@ -112,7 +133,7 @@ PoolKernel::PoolKernel(const Matrix& pool)
       diagonal_(pool.rows(), 1) {
   if (pool.sparse() != nullptr) index_words(*pool.sparse(), pool.columns());
   profiles_ =
-      pool.sparse() != nullptr ? topic_profiles(words_, pool.columns()) : dense_profiles(pool);
+      pool.sparse() != nullptr ? topic_profiles(postings_, pool.rows()) : dense_profiles(pool);
   for (const Item item : all_)
     units_[item] = static_cast<float>(1 / std::sqrt(profiles_.rounding(item).square));
 }

@@ -8,7 +8,8 @@
 
 namespace askbench {
 
-/// A positive definite kernel on the items of a pool, fitted to the pool without any label.
+/// A positive definite kernel on the items of a pool, fitted to the pool without any label. It does
+/// not depend on the order of the rows.
 ///
 /// An item's profile is its coordinates, centred, with a constant one added. For profiles whose
 /// cosine is c, the kernel is ((1 + c) / 2)^3.
@@ -16,8 +17,9 @@ namespace askbench {
 /// A dense pool's coordinates lie along its 31, 63, 95 or 127 leading directions, or are its own
 /// columns if it has fewer than 128 columns or 512 rows. Each is divided by its variance^0.35.
 ///
-/// A sparse pool's coordinates lie along 31 topics. Its kernel is a quarter of the above, plus the
-/// cosine of the rows themselves, times a weight for each row that is lower if it has few words.
+/// A sparse pool's coordinates lie along 31 topics, of the words that several rows have. Its kernel
+/// is a quarter of the above, plus the cosine of the rows themselves, times a weight for each row
+/// that is lower if it has few words.
 class PoolKernel {
  public:
   /// The pool must outlive this.

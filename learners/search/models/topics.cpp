@@ -32,13 +32,15 @@ std::vector<double> transposed(std::span<const double> dense, std::size_t width)
 
 }  // namespace
 
-// Subspace iteration from a random start (Halko, Martinsson and Tropp, 2011).
+// Subspace iteration (Halko, Martinsson and Tropp, 2011). It starts from random directions, not
+// random coordinates, so that the order of the rows does not matter.
 std::shared_ptr<const Matrix> topic_coordinates(const SparseRows& rows, std::size_t columns,
                                                 std::size_t count) {
   const SparseRows by_column = rows.transposed(columns);
   Random random(0, 0, "topics");
-  std::vector<double> coordinates(rows.size() * count);
-  std::ranges::generate(coordinates, [&] { return random.normal(); });
+  std::vector<double> start(columns * count);
+  std::ranges::generate(start, [&] { return random.normal(); });
+  std::vector<double> coordinates = times(rows, start, count);
   for (int iteration = 0; iteration < 3; ++iteration) {
     std::vector<double> directions = transposed(times(by_column, coordinates, count), count);
     orthonormalise(directions, columns, random);

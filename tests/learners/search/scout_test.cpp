@@ -16,13 +16,13 @@ namespace {
 using Square = std::vector<std::vector<double>>;
 
 Square kernel_of(const Matrix& pool) {
-  const PoolKernel likeness(pool);
+  const PoolKernel fitted(pool);
   Square kernel;
   std::vector<float> column(pool.rows());
   for (Item item = 0; item < pool.rows(); ++item) {
-    likeness.column(item, column);
+    fitted.column(item, column);
     kernel.emplace_back(column.begin(), column.end());
-    EXPECT_NEAR(column[item], likeness.diagonal()[item], 1e-5);
+    EXPECT_NEAR(column[item], fitted.diagonal()[item], 1e-5);
   }
   return kernel;
 }
@@ -51,6 +51,31 @@ TEST(PoolKernel, IgnoresTheUnitAndTheOrigin) {
   const DenseMatrix plain(2, {0, 0, 1, 0, 0, 2, 3, 3});
   const DenseMatrix moved(2, {5e-90, 5e-90, 6e-90, 5e-90, 5e-90, 7e-90, 8e-90, 8e-90});
   EXPECT_THAT(kernel_of(moved)[1], Pointwise(DoubleNear(1e-4), kernel_of(plain)[1]));
+}
+
+TEST(PoolKernel, IgnoresTheOrderOfTheRows) {
+  Random random(3, 0, "order");
+  for (const Search::Arms& pool : {make_pool("gaussian", 520, 130, random),
+                                   sparse_copy(*make_pool("sparse", 90, 70, random))}) {
+    std::vector<Item> reversed = first_items(pool->rows());
+    std::ranges::reverse(reversed);
+    std::vector<float> forwards(pool->rows());
+    std::vector<float> backwards(pool->rows());
+    PoolKernel(*pool).column(0, forwards);
+    PoolKernel(*select_rows(pool, reversed)).column(reversed[0], backwards);
+    std::ranges::reverse(backwards);
+    EXPECT_THAT(backwards, Pointwise(::testing::FloatNear(1e-4F), forwards));
+  }
+}
+
+TEST(PoolKernel, RatesRowsThatShareNoWordAlike) {
+  SparseRows rows;
+  for (std::uint32_t word = 0; word < 50; ++word) {
+    rows.push(word, 1);
+    rows.end_row();
+  }
+  const std::vector<double> first = kernel_of(SparseMatrix(50, std::move(rows)))[0];
+  EXPECT_THAT(std::vector(first.begin() + 1, first.end()), Each(first[1]));
 }
 
 TEST(Topics, KeepTheProductsOfRowsOfLowRank) {
