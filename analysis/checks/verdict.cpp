@@ -64,7 +64,7 @@ struct Side {
   }
   double floor(double copies = 1) const {
     return bounded() ? least + betting_floor(raised(), level, copies)
-                     : student_floor(values, level, copies);
+                     : skew_floor(values, level, copies);
   }
   bool shown(double copies = 1) const {
     return bounded() ? betting_exceeds(raised(), -least, level, copies) : floor(copies) > 0;
@@ -93,7 +93,7 @@ Candidate test_mean(Side past, Side within, double observed, double bound, doubl
     const Side& deciding = over ? past : within;
     finding.method = deciding.bounded()
                          ? "a betting interval, valid for any distribution in the metric's range"
-                         : "Student's interval, which assumes that the mean is about normal";
+                         : "Student's interval, widened for skew";
     const double lowest = observed + past.floor() - estimate_mean(past.values).mean;
     std::tie(finding.low, finding.high) =
         std::minmax({sign * lowest, sign * (bound - within.floor())});

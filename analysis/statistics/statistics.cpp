@@ -85,11 +85,31 @@ double betting_floor(std::span<const double> values, double level, double copies
   return low;
 }
 
-double student_floor(std::span<const double> values, double level, double copies) {
+double skew_allowance(std::span<const double> values, double own_deviation) {
   const Estimate estimate = estimate_mean(values);
-  if (!(estimate.deviation > 0)) return -HUGE_VAL;
-  return estimate.mean - student_quantile(copies * static_cast<double>(values.size()) - 1, level) *
-                             estimate.standard_error() / std::sqrt(copies);
+  if (!(estimate.deviation > 0)) return 0;
+  double skewness = 0;
+  for (const double value : values) {
+    const double score = (value - estimate.mean) / estimate.deviation;
+    skewness += score * score * score;
+  }
+  const auto size = static_cast<double>(values.size());
+  skewness *= std::pow(size / (size - 1), 1.5) / size;
+  // These factors were fitted to resampled regret; docs/checks.md has the rates that they give.
+  const double assumed_skewness = 2 + 3 * std::max(0.0, -skewness);
+  const double tail = estimate.deviation + 4 * std::min(estimate.deviation, own_deviation);
+  return assumed_skewness * tail / 6;
+}
+
+double skew_floor(std::span<const double> values, double level, double copies,
+                  double own_deviation) {
+  constexpr double fewest_values = 10;
+  const Estimate estimate = estimate_mean(values);
+  const double count = copies * static_cast<double>(values.size());
+  if (!(estimate.deviation > 0) || count < fewest_values) return -HUGE_VAL;
+  const double t = student_quantile(count - 1, level);
+  return estimate.mean - t * estimate.deviation / std::sqrt(count) -
+         (2 * t * t + 1) / count * skew_allowance(values, own_deviation);
 }
 
 }  // namespace askbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -43,7 +44,17 @@ double betting_floor(std::span<const double> values, double level, double copies
 /// Whether that limit is above `mean`, which is much quicker to tell.
 bool betting_exceeds(std::span<const double> values, double mean, double level, double copies = 1);
 
-/// A lower limit on a mean that is about normal. Values that are all equal give none.
-double student_floor(std::span<const double> values, double level, double copies = 1);
+/// How far skew widens a lower limit on the mean of n values: by (2 t^2 + 1) / n times this, where
+/// t is Student's quantile. That is the Cornish-Fisher term (Johnson, 1978) for a skewness far
+/// above the sample's, because a sample that misses a rare bad trial looks symmetric.
+///
+/// If the values are one learner's leads over another, only its own bad trials can lower the mean,
+/// so most of the widening scales with `own_deviation`, the standard deviation of its own values.
+double skew_allowance(std::span<const double> values, double own_deviation);
+
+/// Student's lower limit on a mean, widened by that. Fewer than 10 values give none, nor do equal
+/// ones.
+double skew_floor(std::span<const double> values, double level, double copies = 1,
+                  double own_deviation = std::numeric_limits<double>::infinity());
 
 }  // namespace askbench

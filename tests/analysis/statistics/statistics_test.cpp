@@ -28,10 +28,23 @@ TEST(BettingFloor, IsRarelyWrongEvenWhereStudentsOftenIs) {
     for (double& value : values)
       value = random.uniform() < 0.05 ? 0 : 0.99 + 0.02 * random.uniform();
     betting += betting_exceeds(values, 0.95, 0.05) ? 1 : 0;
-    student += student_floor(values, 0.05) > 0.95 ? 1 : 0;
+    const Estimate estimate = estimate_mean(values);
+    student += estimate.mean - estimate.margin > 0.95 ? 1 : 0;
   }
   EXPECT_LE(betting, 100);
   EXPECT_GT(student, 300);
+}
+
+TEST(SkewFloor, IsWiderOnTheSideOfTheTailAndClosesInOnStudents) {
+  std::vector<double> values{0, 0, 0, 0, 0, 0, 0, 0, 0, 10};
+  // The standard error is 1, the skewness 8/3, and t is 2.8214 with nine degrees of freedom.
+  const double term = (2 * 2.8214 * 2.8214 + 1) / 6 / std::sqrt(10);
+  EXPECT_NEAR(skew_floor(values, 0.01), 1 - 2.8214 - 10 * term, 1e-3);
+  EXPECT_NEAR(skew_floor(values, 0.01, 1, 0), 1 - 2.8214 - 2 * term, 1e-3);
+  EXPECT_NEAR(skew_floor(values, 0.01, 1e8), 1 - 2.3263e-4, 1e-6);
+  values.back() = -10;
+  EXPECT_NEAR(skew_floor(values, 0.01), -1 - 2.8214 - 50 * term, 5e-3);
+  EXPECT_EQ(skew_floor(std::span(values).last(9), 0.01), -HUGE_VAL);
 }
 
 TEST(BettingFloor, ClosesInOnTheMean) {
@@ -60,11 +73,6 @@ TEST(Paired, CountsReplicatesOnceAndTasksAsUnits) {
   EXPECT_NEAR(tasks.p, 1 - std::sqrt(0.6), 1e-12);  // t = sqrt(3), with two degrees of freedom.
   cycled[4] = std::nan("");
   EXPECT_THAT(Paired(cycled, cycled, 0).remark, HasSubstr("1 trials left out"));
-}
-
-TEST(Holm, StepsDown) {
-  EXPECT_THAT(holm(std::vector{0.04, 0.01, 0.03, 0.005}),
-              Pointwise(DoubleNear(1e-15), {0.06, 0.03, 0.06, 0.02}));
 }
 
 TEST(Formula, ComputesAndRefuses) {
