@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -19,12 +20,13 @@ using ClassVotes = std::vector<Vote>;
 std::vector<double> vote_shares(const ClassVotes& ballot, std::size_t classes);
 
 /// A confusion matrix for each worker, estimated without the true labels (Dawid and Skene, 1979).
+/// Only the columns of the answers that a worker has given are kept, so memory follows the votes.
 class DawidSkene {
  public:
   struct Options {
     std::size_t classes;
-    double right = 1e-10;  ///< Added to each count of a right answer...
-    double wrong = 1e-10;  ///< ...and of a wrong one.
+    double right = 1e-10;  ///< Added to each count of a right answer.
+    double wrong = 1e-10;  ///< Added to each count of a wrong answer.
     bool learns_prior = true;
   };
 
@@ -41,10 +43,18 @@ class DawidSkene {
   void count(const ClassVotes& ballot, std::span<const double> chances);
 
  private:
+  /// A count for each true class; null for zeros. Until it is added to, a column that has counted
+  /// one ballot shares that ballot's chances with the other workers who voted in it.
+  using Column = std::shared_ptr<std::vector<double>>;
+
+  struct Confusions {
+    Column total;
+    std::vector<std::pair<std::uint32_t, Column>> by_answer;
+  };
+
   Options options_;
   std::vector<double> prior_;
-  /// For each worker and true class, the count of each answer and then their sum.
-  std::unordered_map<std::uint32_t, std::vector<double>> counts_;
+  std::unordered_map<std::uint32_t, Confusions> workers_;
 };
 
 }  // namespace askbench

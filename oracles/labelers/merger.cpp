@@ -70,8 +70,8 @@ double Merger::merge(std::span<const Opinion> opinions, const Question& question
   return answer_for(tied[random_.below(tied.size())], question, answers_);
 }
 
-/// The model is fitted afresh whenever the ballots have grown by a quarter, which keeps the whole
-/// linear, and counts each new one in between.
+/// The model is fitted afresh whenever the ballots have grown by a quarter, which keeps the total
+/// time linear in their number. In between, each new ballot is only counted.
 std::vector<double> Merger::judge_online(ClassVotes ballot) {
   std::vector<double> chances = model_.posterior(ballot);
   // One vote is no evidence on its worker, and the prior must not overrule it.
