@@ -4,8 +4,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
+#include <utility>
 
+#include "scenarios/parse/settings.hpp"
+#include "scenarios/parse/toml_text.hpp"
 #include "sim/error.hpp"
 #include "sim/inputs.hpp"
 #include "sim/settings/parameters.hpp"
@@ -15,6 +19,17 @@ namespace askbench {
 namespace {
 
 constexpr std::size_t largest_scenario = std::size_t{64} << 20U;
+/// Each value keeps its whole key for messages, so a long key costs memory many times over.
+constexpr std::size_t longest_key = 1000;
+
+[[noreturn]] void refuse_extent(Origin place) {
+  place.key = printable(place.key);
+  Value()
+      .from(std::move(place))
+      .refuse(fmt::format(
+          "settings may be nested at most {} deep, under a key of at most {} characters",
+          deepest_nesting, longest_key));
+}
 
 std::string joined(const std::string& parent, std::string_view key) {
   return parent.empty() ? std::string(key) : fmt::format("{}.{}", parent, key);
@@ -28,9 +43,9 @@ std::string learner_name(const Value& learner) {
   return name != nullptr && name->is<std::string>() ? name->text() : "";
 }
 
-Value convert(const toml::node& node, const Origin& origin);
+Value convert(const toml::node& node, const Origin& origin, std::size_t depth = 0);
 
-Value convert_table(const toml::table& table, const Origin& origin) {
+Value convert_table(const toml::table& table, const Origin& origin, std::size_t depth) {
   std::vector<std::pair<const toml::key*, const toml::node*>> entries;
   for (const auto& [key, node] : table) entries.emplace_back(&key, &node);
   std::ranges::sort(entries, std::less{}, [](const auto& entry) {
@@ -39,12 +54,13 @@ Value convert_table(const toml::table& table, const Origin& origin) {
   Value::Table converted;
   for (const auto& [key, node] : entries) {
     converted.emplace_back(
-        key->str(), convert(*node, {origin.document, origin.line, joined(origin.key, *key)}));
+        key->str(),
+        convert(*node, {origin.document, origin.line, joined(origin.key, *key)}, depth + 1));
   }
   return converted;
 }
 
-Value convert_array(const toml::array& array, const Origin& origin) {
+Value convert_array(const toml::array& array, const Origin& origin, std::size_t depth) {
   Value::List list;
   for (const toml::node& element : array) {
     Origin place = origin;
@@ -53,17 +69,18 @@ Value convert_array(const toml::array& array, const Origin& origin) {
       const std::string name = learner["name"].value_or(learner["type"].value_or(std::string()));
       if (!name.empty()) place.key = joined(origin.key, name);
     }
-    list.push_back(convert(element, place));
+    list.push_back(convert(element, place, depth + 1));
   }
   return list;
 }
 
-Value convert(const toml::node& node, const Origin& origin) {
+Value convert(const toml::node& node, const Origin& origin, std::size_t depth) {
   Origin place = origin;
   if (origin.line > 0) place.line = node.source().begin.line;
+  if (depth > deepest_nesting || place.key.size() > longest_key) refuse_extent(place);
   Value value;
-  if (node.is_table()) value = convert_table(*node.as_table(), place);
-  if (node.is_array()) value = convert_array(*node.as_array(), place);
+  if (node.is_table()) value = convert_table(*node.as_table(), place, depth);
+  if (node.is_array()) value = convert_array(*node.as_array(), place, depth);
   if (node.is_string()) value = node.as_string()->get();
   if (node.is_integer()) value = node.as_integer()->get();
   if (node.is_floating_point()) value = node.as_floating_point()->get();
@@ -115,11 +132,46 @@ Value& child(Value& parent, std::string_view key, const Value& blamed) {
   return parent.list()[place];
 }
 
+/// Whether a key is declared to take nothing but text, as a name does.
+bool takes_only_text(std::string_view key) {
+  const bool of_learner = key.starts_with("learner.");
+  if (of_learner) key.remove_prefix(key.rfind('.') + 1);
+  std::vector<Parameter> declared = of_learner ? learner_parameters() : scenario_parameters();
+  for (;; key.remove_prefix(key.find('.') + 1)) {
+    const std::string_view name = key.substr(0, key.find('.'));
+    const auto found = std::ranges::find(declared, name, &Parameter::name);
+    if (name == key) return found != declared.end() && found->type.allowed == types::text().allowed;
+    // A part that is not declared is a place in a list, whose entries have the list's fields.
+    if (found == declared.end()) continue;
+    if (!found->type.fields) return false;
+    declared = std::vector(*found->type.fields);
+  }
+}
+
+/// What the VALUE of a `KEY=VALUE` stands for.
+Value setting_value(const std::string& text, const Origin& origin) {
+  if (line_of_deep_key(text)) refuse_extent(origin);
+  for (const std::string& spelling : {text, with_full_numbers(text)}) {
+    try {
+      const toml::table parsed = toml::parse("value = " + spelling);
+      const toml::node& node = *parsed.get("value");
+      const bool bare_word = node.is_value() && !node.is_string();
+      const bool date = bare_word && !node.is_number() && !node.is_boolean();
+      if (parsed.size() > 1 || date || (bare_word && takes_only_text(origin.key))) break;
+      return convert(node, origin);
+    } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): it may be plain text.
+    }
+  }
+  return Value(text).from(origin);
+}
+
 }  // namespace
 
 Value parse_toml(std::string_view text, const Document& document) {
   try {
     const auto shared = std::make_shared<const Document>(document);
+    if (const auto line = line_of_deep_key(text))
+      refuse_extent({shared, static_cast<std::uint32_t>(*line), ""});
     Value scenario = convert(toml::parse(text), {shared, 1, ""});
     if (const Value* sweep = scenario.find("sweep");
         sweep != nullptr && sweep->is<Value::Table>()) {
@@ -145,6 +197,9 @@ Value read_toml(const std::filesystem::path& path) {
 }
 
 Value& entry_at(Value& scenario, std::string_view key, const Value& blamed) {
+  if (std::cmp_greater_equal(std::ranges::count(key, '.'), deepest_nesting) ||
+      key.size() > longest_key)
+    refuse_extent(blamed.origin());
   Value* at = &scenario;
   std::string_view rest = key;
   if (constexpr std::string_view prefix = "learner."; rest.starts_with(prefix)) {
@@ -167,17 +222,12 @@ void apply_setting(Value& scenario, std::string_view setting) {
   if (equals == std::string_view::npos || equals == 0) {
     throw InputError(fmt::format("--set {}: expected KEY=VALUE", setting));
   }
-  const std::string key(setting.substr(0, equals));
-  const std::string text(setting.substr(equals + 1));
+  const std::string key = boost::trim_copy(std::string(setting.substr(0, equals)));
   const Origin origin{
       std::make_shared<const Document>(Document{"--set", scenario.origin().document->directory}), 0,
       key};
-  Value value = Value(text).from(origin);
-  try {
-    const toml::table parsed = toml::parse("value = " + text);
-    if (parsed.size() == 1) value = convert(*parsed.get("value"), origin);
-  } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): it stays text.
-  }
+  const Value value =
+      setting_value(boost::trim_copy(std::string(setting.substr(equals + 1))), origin);
   entry_at(scenario, key, value) = value;
   if (const Value* sweep = scenario.find("sweep"); sweep != nullptr && sweep->is<Value::Table>()) {
     std::erase_if(scenario.entry("sweep").table(),

@@ -17,8 +17,8 @@ Value read_toml(const std::filesystem::path& path);
 /// `learner.oful.radius`; it is added if absent. A key that can name none is refused at `blamed`.
 Value& entry_at(Value& scenario, std::string_view key, const Value& blamed);
 
-/// Applies a command line's `KEY=VALUE`. A value that is not TOML is taken as text, and a swept key
-/// is held at this one value.
+/// Applies a command line's `KEY=VALUE`. The value is text if it is not TOML, or if the key takes
+/// only text. A swept key is held at this one value.
 void apply_setting(Value& scenario, std::string_view setting);
 
 }  // namespace askbench

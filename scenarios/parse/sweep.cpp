@@ -11,6 +11,21 @@
 namespace askbench {
 namespace {
 
+constexpr std::size_t most_swept_keys = 1000;
+/// Each point keeps its own copy of the settings, at about 100 bytes a value.
+constexpr std::size_t most_swept_values = 20'000'000;
+
+/// How many entries its lists have in all.
+std::size_t values_within(const Value& value) {
+  std::size_t count = 0;
+  if (value.is<Value::List>()) {
+    for (const Value& element : value.list()) count += 1 + values_within(element);
+  } else if (value.is<Value::Table>()) {
+    for (const auto& [key, entry] : value.table()) count += values_within(entry);
+  }
+  return count;
+}
+
 /// All points share their learners, metrics and trials, so the keys that decide those stay fixed.
 bool sweepable(std::string_view key) {
   if (key.starts_with("learner.")) {
@@ -75,7 +90,10 @@ void link(std::vector<Axis>& axes, const Value& keys) {
 }
 
 std::vector<Axis> axes_of(const Value& sweep) {
+  if (sweep.table().size() > most_swept_keys)
+    sweep.refuse(fmt::format("at most {} keys may be swept", most_swept_keys));
   std::vector<Axis> axes;
+  std::size_t listed = 0;
   for (const auto& [key, values] : sweep.table()) {
     if (key == "linked") continue;
     if (!sweepable(key))
@@ -85,6 +103,9 @@ std::vector<Axis> axes_of(const Value& sweep) {
     if (std::ranges::count(sweep.table(), key, &Value::Table::value_type::first) > 1)
       values.refuse("swept twice");
     axes.push_back({{key, listed_values(values)}});
+    listed += axes.back()[0].second.size();
+    if (listed > 20 * most_sweep_points)
+      values.refuse(fmt::format("the sweep lists more than {} values", 20 * most_sweep_points));
   }
   if (const Value* linked = sweep.find("linked")) {
     const Value groups =
@@ -126,6 +147,12 @@ void for_each_point(const Value& scenario, const std::function<void(const Value&
       stride /= axis[0].second.size();
       for (const auto& [key, values] : axis)
         entry_at(point, key, (*sweep)[key]) = values[index / stride % values.size()];
+    }
+    if (const std::size_t size = values_within(point); size * points > most_swept_values) {
+      sweep->refuse(fmt::format(
+          "its {} points would each hold {} list entries, and {} are allowed in all; sweep "
+          "fewer, or move long lists to a data file",
+          points, size, most_swept_values));
     }
     visit(point);
   }
