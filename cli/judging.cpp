@@ -36,6 +36,7 @@ CheckReport checked(const Call& call) {
 ExitStatus check_command(const Call& call) {
   const auto format = call.choice("format", Choices<std::string (*)(const CheckReport&)>{
                                                 {"table", report_table}, {"json", report_json}});
+  if (call.has("junit")) refuse_foreign_output(call.text("junit", ""), OutputKind::junit);
   const CheckReport report = checked(call);
   call.out << format(report) << std::flush;
   call.err << report.failures;

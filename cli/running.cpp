@@ -11,6 +11,7 @@
 #include "scenarios/run/slurm.hpp"
 #include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
+#include "sim/settings/value_text.hpp"
 #include "sim/threads/parallel.hpp"
 
 namespace askbench {
@@ -51,8 +52,8 @@ ExitStatus run_shard(const Call& call) {
       throw InputError("--tuning: no learner has values to `tune`");
     if (call.has("tuning")) scenario = tuning_stage(scenario);
     const std::filesystem::path path =
-        call.has("tuning") ? StoredRun::tuning_file(output) : std::filesystem::path(output);
-    run.tune(scenario, path);
+        call.has("tuning") ? tuning_file_of(output) : std::filesystem::path(output);
+    run.tune(scenario, path, shard);
     if (call.has("task") &&
         PartsFolder::prefix(layout_of(scenario), shard.count) != call.text("task", ""))
       throw InputError(
@@ -79,8 +80,17 @@ ExitStatus announce(const Call& call, const Results& results, const std::string&
 
 }  // namespace
 
+std::vector<std::string> settings_of(const Call& call) {
+  std::vector<std::string> settings(call.all("set").begin(), call.all("set").end());
+  Value::List plugins;
+  for (const std::string& path : call.all("plugin"))
+    plugins.emplace_back(std::filesystem::absolute(path));
+  if (!plugins.empty()) settings.push_back("plugins=" + to_toml(plugins));
+  return settings;
+}
+
 Scenario scenario_of(const Call& call) {
-  return load_scenario(call.operand, call.all("set"), call.registry);
+  return load_scenario(call.operand, settings_of(call), call.registry);
 }
 
 Results results_at(const std::string& path) {
@@ -131,9 +141,8 @@ ExitStatus merge_command(const Call& call) {
 
 ExitStatus status_command(const Call& call) {
   const PartsFolder parts(call.operand);
-  const PartsFolder tuning(StoredRun::tuning_file(call.operand));
-  const bool early = !parts.has_file() && !std::filesystem::exists(parts.folder()) &&
-                     (tuning.has_file() || std::filesystem::exists(tuning.folder()));
+  const PartsFolder tuning(tuning_file_of(call.operand));
+  const bool early = parts.is_unused() && !tuning.is_unused();
   call.out << (early ? "Of the trials for tuning:\n" + describe_status(tuning)
                      : describe_status(parts))
            << describe_jobs(parts);

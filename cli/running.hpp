@@ -7,7 +7,10 @@
 
 namespace askbench {
 
-/// The scenario that a call names, with its `--set` applied.
+/// A call's `--set`, and its `--plugin` as a setting of `plugins`.
+std::vector<std::string> settings_of(const Call& call);
+
+/// The scenario that a call names, with those settings applied.
 Scenario scenario_of(const Call& call);
 
 Results results_at(const std::string& path);

@@ -3,14 +3,16 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <fstream>
+#include <cstring>
 #include <random>
 #include <system_error>
+#include <tuple>
+#include <utility>
 
-#include "analysis/storage/results_file.hpp"
 #include "sim/error.hpp"
 
 namespace askbench {
@@ -84,7 +86,26 @@ void TemporaryFile::write(std::size_t offset, std::span<const char> bytes) const
 
 void TemporaryFile::sync() const { check(fsync(descriptor_) == 0); }
 
+void TemporaryFile::take_over_permissions() const {
+  struct stat old{};
+  if (stat(destination_.c_str(), &old) != 0) return;
+  // Each step may be denied, by a lack of privilege or by the file system, and that loses no data.
+  if (fchown(descriptor_, old.st_uid, old.st_gid) != 0)
+    std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
+  constexpr std::size_t most_bytes = std::size_t{1} << 16U;  // For both, in xattr(7).
+  std::string names(most_bytes, '\0');
+  std::string value(most_bytes, '\0');
+  const ssize_t listed = listxattr(destination_.c_str(), names.data(), names.size());
+  for (std::size_t at = 0; std::cmp_less(at, listed); at += std::strlen(&names[at]) + 1) {
+    const ssize_t size = getxattr(destination_.c_str(), &names[at], value.data(), value.size());
+    if (size >= 0)
+      fsetxattr(descriptor_, &names[at], value.data(), static_cast<std::size_t>(size), 0);
+  }
+  fchmod(descriptor_, old.st_mode & ALLPERMS);
+}
+
 void TemporaryFile::commit() const {
+  take_over_permissions();
   check(rename(path_.c_str(), destination_.c_str()) == 0);
   // Makes the new name durable too, on the file systems that can sync a folder.
   const int folder = open(fs::absolute(destination_).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
@@ -100,12 +121,22 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
-void write_output(const fs::path& path, std::string_view bytes) {
-  if (looks_like_results(path))
-    throw InputError(fmt::format("{} holds results; choose another file", path.string()));
-  std::ofstream file(path, std::ios::binary);
-  file << bytes << std::flush;
-  if (!file) fail("write", path);
+fs::path link_target(fs::path path) {
+  std::error_code absent;
+  for (int links = 0; fs::is_symlink(path, absent); ++links) {
+    if (links == 40)
+      throw InputError(fmt::format("the symbolic link {} leads to itself", path.string()));
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+void refuse_read_only(const fs::path& path) {
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0) return;
+  // The mode is read as well, because root has access whatever it says.
+  if ((file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || access(path.c_str(), W_OK) != 0)
+    throw InputError(fmt::format("{} is read-only; choose another file", path.string()));
 }
 
 std::string unique_name() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string_view>
@@ -43,19 +44,31 @@ class TemporaryFile : public File {
   void write(std::size_t offset, std::span<const char> bytes) const;
   void sync() const;
   /// Renames it, once synced, so that the destination holds either its old content or all of this.
+  /// The destination keeps its mode and, where that is allowed, its owner and extended attributes.
   void commit() const;
 
  private:
   void check(bool succeeded) const;
+  void take_over_permissions() const;
 
   std::filesystem::path destination_;
 };
 
-/// Replaces a file by those three steps.
+/// Replaces a file through a temporary one, so that no reader sees it half written.
 void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
-/// Writes a file that the user has named, and that can be made again. It may be a device or a pipe.
-/// A results file is never written over.
+/// Where a symbolic link leads, even if nothing is there yet. Any other path stays as it is.
+std::filesystem::path link_target(std::filesystem::path path);
+
+/// Refuses a file that is marked read-only, which a rename would replace all the same.
+void refuse_read_only(const std::filesystem::path& path);
+
+enum class OutputKind : std::uint8_t { junit, report, svg, pdf, png };
+
+/// Refuses a path that holds anything but askbench's own unedited output of this kind.
+void refuse_foreign_output(const std::filesystem::path& path, OutputKind kind);
+
+/// Writes an output of one of those kinds, unless it is refused so. The path may be a pipe.
 void write_output(const std::filesystem::path& path, std::string_view bytes);
 
 /// Sixteen random hexadecimal digits, for a name that no other process has.

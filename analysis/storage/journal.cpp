@@ -2,16 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <condition_variable>
-#include <fstream>
+#include <utility>
 
 #include "analysis/storage/atomic_file.hpp"
+#include "analysis/storage/heartbeat.hpp"
 #include "analysis/storage/part.hpp"
 
 namespace askbench {
 namespace {
 
-constexpr std::chrono::seconds commit_interval{2};
 constexpr std::size_t full_part = std::size_t{16} << 20U;
 /// A slow run would leave a small part every two seconds, so this many are gathered into one.
 constexpr std::size_t most_small_parts = 128;
@@ -31,35 +30,12 @@ Journal::Journal(const PartsFolder& parts, const Results& layout, Shard shard)
       layout_(layout),
       prefix_(fmt::format("{}{}-", PartsFolder::prefix(layout, shard.count), shard.index)),
       header_(header_of(layout)),
-      heartbeat_(PartsFolder::heartbeat(shard)),
-      heartbeat_path_(parts.folder() / (unique_name() + ".running")) {
-  std::ofstream(heartbeat_path_) << heartbeat_;
-  timer_ = std::jthread([this](const std::stop_token& stop) { keep_time(stop); });
-}
-
-Journal::~Journal() { sign_off(); }
-
-void Journal::sign_off() {
-  const std::scoped_lock lock(writing_);
-  signed_off_ = true;
-  std::error_code ignored;
-  std::filesystem::remove(heartbeat_path_, ignored);
-}
-
-void Journal::keep_time(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any pause;
-  while (!pause.wait_for(lock, stop, commit_interval, [&] { return stop.stop_requested(); })) {
-    try {
-      commit();
-    } catch (...) {
-      return;  // The next call from the run itself throws it again.
-    }
-    const std::scoped_lock writing(writing_);
-    if (!signed_off_) std::ofstream(heartbeat_path_, std::ios::app) << '.';
-  }
-}
+      timer_(every_two_seconds([this] {
+        try {
+          commit();
+        } catch (...) {  // NOLINT(bugprone-empty-catch): the run's next call throws it again.
+        }
+      })) {}
 
 void Journal::add(const Cell& cell, const Outcome& outcome, std::size_t steps, double seconds) {
   std::unique_lock lock(adding_);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "analysis/storage/results_file.hpp"
+#include "sim/error.hpp"
 
 namespace askbench {
 namespace {
@@ -27,11 +28,12 @@ std::optional<Results> try_merge(const PartsFolder& parts, const Results& layout
   const TemporaryFile draft(parts.folder() / ".merge-", parts.file());
   std::optional<File> old;
   if (fs::exists(parts.file())) old.emplace(parts.file());
-  const StoredInventory found = take_inventory(parts, layout, overwrite);
+  StoredInventory found = take_inventory(parts, layout);
+  if (!found.up_to_date) refuse_protected(parts);
   if (!overwrite) found.refuse_loss(found.lost_from_file, parts);
   discard_damaged(found, notify);
   try {
-    if (!found.up_to_date) write_results(found.results, draft);
+    if (!found.up_to_date) write_results(with_notes(std::move(found.results), found.notes), draft);
   } catch (const std::runtime_error&) {
     if (draft.in_place()) throw;
     return std::nullopt;
@@ -70,6 +72,9 @@ Results merge(const PartsFolder& parts, const Results& layout, bool overwrite,
       }
     } catch (const std::system_error& error) {
       if (!vanished(error)) throw;
+    } catch (const InputError&) {
+      parts.remove_if_empty();
+      throw;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(std::random_device{}() % (20 * attempt)));
   }

@@ -3,51 +3,38 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
-#include <sstream>
-
+#include "analysis/storage/heartbeat.hpp"
 #include "analysis/storage/part.hpp"
 #include "analysis/storage/results_file.hpp"
+#include "analysis/storage/user_additions.hpp"
 #include "sim/error.hpp"
 #include "sim/inputs.hpp"
 
 namespace askbench {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// A heartbeat older than this is a dead process's. It allows for clocks that differ between nodes.
-constexpr std::chrono::seconds longest_silence{60};
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
-std::string digest(const Results& layout) {
-  std::string text = fmt::format("{} {}", layout.trials, fmt::join(layout.identities, ""));
-  for (const auto* arrays : {&layout.metrics, &layout.details}) {
-    for (const Results::Metric& each : *arrays) text += ' ' + each.series.name;
-  }
-  return fingerprint(text);
-}
-
-}  // namespace
-
 PartsFolder::PartsFolder(const Path& results) : name_(results.string()) {
   std::error_code error;
-  file_ = fs::weakly_canonical(fs::absolute(results, error), error);
+  file_ = fs::weakly_canonical(fs::absolute(link_target(results), error), error);
   if (error || !file_.has_filename() ||
       (fs::exists(file_, error) && !fs::is_regular_file(file_, error)))
     throw InputError(fmt::format("\"{}\" cannot hold results: it is not a plain file", name_));
   folder_ = file_.string() + ".parts";
+  if (const auto status = fs::status(folder_, error);
+      fs::exists(status) && !fs::is_directory(status))
+    throw InputError(
+        fmt::format("\"{}\" cannot hold results: {} is not a folder", name_, folder_.string()));
 }
 
 bool PartsFolder::has_file() const {
   std::error_code error;
   return fs::file_size(file_, error) > 0 && !error;
+}
+
+bool PartsFolder::is_unused() const {
+  std::error_code error;
+  return !fs::exists(file_, error) && !fs::exists(folder_, error);
 }
 
 std::vector<fs::path> PartsFolder::list(std::string_view ending) const {
@@ -108,54 +95,63 @@ Results PartsFolder::plan() const {
   if (!has_file())
     throw InputError(
         fmt::format("there are no results at {}, and no run has been aimed there", name_));
-  return read_results(name_);
+  Results stored = read_results(name_);
+  take_notes(stored, name_);
+  return stored;
+}
+
+bool PartsFolder::has_other_plan(const Results& layout) const {
+  const auto stored = stored_plan();
+  return stored && layout_digest(*stored) != layout_digest(layout);
 }
 
 void PartsFolder::announce(const Results& layout) const {
-  if (const auto stored = stored_plan(); !stored || !same_layout(*stored, layout))
-    put("plan", results_skeleton(layout));
+  const auto stored = stored_plan();
+  if (!stored && std::ranges::none_of(list(".part"), is_own) &&
+      !read(folder_ / "plan").value_or("\x89HDF").starts_with("\x89HDF")) {
+    throw InputError(fmt::format("{} is not askbench's, so it is left alone; choose another file",
+                                 (folder_ / "plan").string()));
+  }
+  if (!stored || !same_layout(*stored, layout)) put("plan", results_skeleton(layout));
 }
 
 void PartsFolder::tidy(const Results& layout) const {
-  if (!running().empty() || !list(".part").empty()) return;
+  // Listed first, so that the files of a process that starts meanwhile are not among them.
+  const std::vector<Path> leftovers = list("");
+  if (!running_processes(*this).empty() || !list(".part").empty()) return;
   std::error_code ignored;
-  if (const auto stored = stored_plan(); !stored || same_layout(*stored, layout))
+  if (const auto stored = stored_plan(); stored && same_layout(*stored, layout))
     fs::remove(folder_ / "plan", ignored);
-  for (const char* ending : {".tmp", ".running"}) {
-    for (const Path& path : list(ending)) fs::remove(path, ignored);
+  for (const Path& path : leftovers) {
+    if (is_own(path)) fs::remove(path, ignored);
   }
-  fs::remove(folder_, ignored);
+  remove_if_empty();
+}
+
+void PartsFolder::remove_if_empty() const { rmdir(folder_.c_str()); }
+
+bool PartsFolder::is_own(const Path& path) {
+  const std::string stem = path.stem().string();
+  const std::size_t digits = stem.size() - (stem.find_last_not_of("0123456789abcdef") + 1);
+  const Path ending = path.extension();
+  return digits == 16 && (ending == ".part" || ending == ".tmp" || ending == ".running");
 }
 
 std::string PartsFolder::prefix(const Results& layout, std::size_t shards) {
-  return fmt::format("{}-{}-", digest(layout).substr(0, 12), shards);
+  return fmt::format("{}-{}-", layout_digest(layout), shards);
 }
 
-std::string PartsFolder::heartbeat(Shard shard) {
-  return fmt::format("{} {} {} {}\n", shard.index, shard.count, getpid(), host_name());
-}
-
-std::vector<Shard> PartsFolder::running() const {
-  std::vector<Shard> shards;
-  for (const Path& path : list(".running")) {
-    Shard shard;
-    pid_t process = 0;
-    std::string host;
-    std::istringstream text(read(path).value_or(""));
-    std::error_code error;
-    const auto touched = fs::last_write_time(path, error);
-    if (!(text >> shard.index >> shard.count >> process >> host) || error || shard.count == 0)
-      continue;
-    const bool dead = host == host_name() && kill(process, 0) != 0 && errno == ESRCH;
-    if (!dead && fs::file_time_type::clock::now() - touched < longest_silence)
-      shards.push_back(shard);
+std::string layout_digest(const Results& layout) {
+  std::string text = fmt::format("{} {}", layout.trials, fmt::join(layout.identities, ""));
+  for (const auto* arrays : {&layout.metrics, &layout.details}) {
+    for (const Results::Metric& each : *arrays) text += ' ' + each.series.name;
   }
-  return shards;
+  return fingerprint(text).substr(0, 12);
 }
 
 bool same_layout(const Results& first, const Results& second) {
   return first.provenance == second.provenance && first.learners == second.learners &&
-         first.tuned == second.tuned && digest(first) == digest(second);
+         first.tuned == second.tuned && layout_digest(first) == layout_digest(second);
 }
 
 }  // namespace askbench

@@ -10,6 +10,7 @@
 #include "analysis/storage/part.hpp"
 #include "analysis/storage/results_file.hpp"
 #include "sim/error.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {
@@ -110,7 +111,10 @@ class InventoryBuilder {
       groups_.try_emplace(results_.identities[group], group);
   }
 
-  void take_file(Results file) {
+  void take_file(const fs::path& path) {
+    Results file = read_results(path);
+    found_.notes = take_notes(file, path);
+    found_.file_title = file.about("name");
     const Results& stored = shelves_->file = std::move(file);
     found_.other_build = stored.about("build") != results_.about("build") ||
                          stored.about("kernels") != results_.about("kernels");
@@ -131,7 +135,7 @@ class InventoryBuilder {
   void take_part(const fs::path& path, std::string_view whole) {
     auto bytes = unsealed(whole);
     if (!bytes) {
-      found_.damaged.push_back(path);
+      if (PartsFolder::is_own(path)) found_.damaged.push_back(path);
       return;
     }
     const std::vector<std::string> names = take_part_header(*bytes);
@@ -280,18 +284,23 @@ void StoredInventory::refuse_loss(std::size_t lost, const PartsFolder& parts) co
                               : "the scenario or its data differ"));
 }
 
-StoredInventory take_inventory(const PartsFolder& parts, const Results& layout, bool overwrite,
-                               Shard shard) {
-  InventoryBuilder surveyor(layout);
-  if (parts.has_file()) {
-    std::optional<Results> stored;
-    try {
-      stored = read_results(parts.name());
-    } catch (const InputError& error) {
-      if (!overwrite)
-        throw InputError(fmt::format("{}; choose another file, or pass --overwrite", error.what()));
-    }
-    if (stored) surveyor.take_file(*std::move(stored));
+void refuse_protected(const PartsFolder& parts) {
+  refuse_read_only(parts.name());
+  if (!parts.has_file()) return;
+  if (const auto added = additions_in(parts.name()); !added.empty()) {
+    throw InputError(fmt::format(
+        "writing {} again would lose what was added to it: {}; move that out of it, or choose "
+        "another file",
+        parts.name(), listed(added)));
+  }
+}
+
+StoredInventory take_inventory(const PartsFolder& parts, const Results& layout, Shard shard) {
+  InventoryBuilder builder(layout);
+  try {
+    if (parts.has_file()) builder.take_file(parts.name());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}; it is left alone, so choose another file", error.what()));
   }
   const std::string run = PartsFolder::prefix(layout, shard.count);
   const std::string own = fmt::format("{}{}-", run, shard.index);
@@ -302,13 +311,13 @@ StoredInventory take_inventory(const PartsFolder& parts, const Results& layout, 
       const std::string name = path.filename().string();
       if ((name.starts_with(run) && !name.starts_with(own)) || !seen.insert(path).second) continue;
       if (const auto bytes = PartsFolder::read(path)) {
-        surveyor.take_part(path, *bytes);
+        builder.take_part(path, *bytes);
       } else {
         settled = false;
       }
     }
   }
-  return std::move(surveyor).finish();
+  return std::move(builder).finish();
 }
 
 }  // namespace askbench

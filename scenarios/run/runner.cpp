@@ -8,6 +8,7 @@
 
 #include "scenarios/run/provenance.hpp"
 #include "sim/error.hpp"
+#include "sim/file_bytes.hpp"
 #include "sim/threads/cohort.hpp"
 #include "sim/threads/parallel.hpp"
 
@@ -97,12 +98,16 @@ void play_missing(const Scenario& scenario, const Results& stored, Shard shard, 
     total += cells * scenario.points[world / stored.trials].rules.horizon;
   }
   progress.total += total;
+  const OutcomeSink checked_sink = [&](const Cell& cell, const Outcome& outcome, double seconds) {
+    refuse_if_changed(*scenario.inputs);
+    sink(cell, outcome, seconds);
+  };
   for_each_job(worlds.size(), [&](std::size_t index) {
     const std::vector<Cell> cells = missing(worlds[index]);
     const Point& point = scenario.points[cells[0].point];
     const auto world = point.environment->draw(scenario.streams(cells[0].trial));
     for_each_block(cells.size(), 1, [&](std::size_t i, std::size_t) {
-      play(point, *world, cells[i], progress, sink);
+      play(point, *world, cells[i], progress, checked_sink);
     });
   });
 }
@@ -162,8 +167,10 @@ Outcome trace_trial(const Scenario& scenario, std::size_t point, const std::stri
   const Point& chosen = scenario.points[point];
   const Entrant& entrant =
       chosen.entrants[static_cast<std::size_t>(found - scenario.learners.begin())];
-  return chosen.environment->draw(scenario.streams(trial))
-      ->play(entrant, chosen.rules, {.trace = listener});
+  Outcome outcome = chosen.environment->draw(scenario.streams(trial))
+                        ->play(entrant, chosen.rules, {.trace = listener});
+  refuse_if_changed(*scenario.inputs);
+  return outcome;
 }
 
 }  // namespace askbench

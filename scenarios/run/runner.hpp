@@ -12,7 +12,7 @@ namespace askbench {
 struct Progress {
   std::atomic<std::uint64_t> done = 0;  ///< In steps.
   std::atomic<std::uint64_t> total = 0;
-  std::atomic<std::uint64_t> succeeded = 0;  ///< Trials of one learner that have been played...
+  std::atomic<std::uint64_t> succeeded = 0;  ///< This and `failed` count one learner's trials.
   std::atomic<std::uint64_t> failed = 0;
   std::atomic<bool> stop = false;  ///< Once it is set, the run throws `Interrupted`.
 };

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <cstdlib>
 #include <set>
-#include <sstream>
+#include <utility>
 
 #include "analysis/shell.hpp"
 #include "analysis/storage/atomic_file.hpp"
+#include "scenarios/run/slurm_queue.hpp"
 #include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
 #include "sim/math/kernels.hpp"
@@ -19,39 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-fs::path job_folder(const PartsFolder& parts) { return parts.file().string() + ".slurm"; }
-
-Words words_in(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
-
-/// A setting of the cluster's, such as "MaxArraySize = 1001".
-std::size_t largest_array() {
-  const Words words = words_in(output_of({"scontrol", "show", "config"}, true).value_or(""));
-  const auto name = std::ranges::find(words, "MaxArraySize");
-  return words.end() - name > 2 ? std::max(1UL, std::strtoul(name[2].c_str(), nullptr, 10)) : 1001;
-}
-
-/// The state of each task of the file's jobs that is still queued or running, but for this one.
-Words live_tasks(const PartsFolder& parts) {
-  const Words ours = words_in(PartsFolder::read(job_folder(parts) / "jobs").value_or(""));
-  if (ours.empty()) return {};
-  const Words listed = words_in(
-      output_of({"squeue", "--noheader", "--array", "--me", "--format=%F %T"}, true).value_or(""));
-  Words states;
-  for (std::size_t i = 0; i + 1 < listed.size(); i += 2) {
-    if (std::ranges::count(ours, listed[i]) > 0 && listed[i] != environment("SLURM_JOB_ID"))
-      states.push_back(listed[i + 1]);
-  }
-  return states;
-}
 
 /// Such as "0-4,7,9-10".
 std::string ranges_of(const std::vector<std::size_t>& indices) {
@@ -76,39 +43,53 @@ std::set<std::size_t> shards_with_work(const Results& stored, std::size_t shards
   return busy;
 }
 
+/// The task script is written first, and shows whose folder it is.
+void refuse_foreign_job_folder(const fs::path& folder) {
+  if (!fs::exists(folder)) return;
+  if (fs::is_directory(folder)) {
+    const auto has = [&](const char* name) { return fs::exists(folder / name); };
+    const std::string script = PartsFolder::read(folder / "task.sh").value_or("");
+    if (script.starts_with("#!/bin/sh\nexport ASKBENCH_KERNELS=") ||
+        std::ranges::none_of(std::vector{"task.sh", "merge.sh", "scenario.toml", "jobs", "stuck"},
+                             has))
+      return;
+  }
+  throw InputError(fmt::format(
+      "the job's files would go to {}, which is not askbench's; name another file with -o",
+      folder.string()));
+}
+
 /// One stage of a submission: its files, and its calls of sbatch.
 class Stage {
  public:
   Stage(const Submission& submission, const Scenario& scenario)
       : submission_(submission),
-        tuning_(scenario.is_tuning),
-        results_(PartsFolder(submission.results).file()),
-        parts_(tuning_ ? StoredRun::tuning_file(submission.results) : submission.results),
-        folder_(job_folder(PartsFolder(submission.results))),
+        scenario_(scenario),
+        whole_run_{PartsFolder(submission.results), submission.overwrite},
+        destination_(scenario.is_tuning ? whole_run_.for_tuning() : whole_run_),
+        folder_(job_folder(whole_run_.parts)),
         layout_(layout_of(scenario)),
         shards_(std::min(submission.jobs, layout_.points * layout_.trials)) {}
 
-  const PartsFolder& parts() const { return parts_; }
+  const PartsFolder& parts() const { return destination_.parts; }
   const Results& layout() const { return layout_; }
 
   std::set<std::size_t> missing_shards(const Notify& notify) const {
-    const StoredInventory found = take_inventory(parts_, layout_, submission_.overwrite);
-    if (!submission_.overwrite)
-      found.refuse_loss(found.lost_from_file + found.lost_from_parts, parts_);
+    const StoredInventory found = admit(scenario_, layout_, destination_);
     if (!submission_.dry_run) discard_damaged(found, notify);
     return shards_with_work(found.results, shards_);
   }
 
   std::string send(const std::set<std::size_t>& shards) {
     if (!submission_.dry_run) {
-      parts_.announce(layout_);
+      parts().announce(layout_);
       fs::create_directory(folder_);
       fs::remove_all(folder_ / "stuck");
     }
-    write("scenario.toml", layout_.about("scenario"));
     write("task.sh", task_script());
     write("merge.sh", merge_script());
-    const std::size_t largest = largest_array();
+    write("scenario.toml", layout_.about("scenario"));
+    const std::size_t largest = largest_array(submission_.sbatch_options);
     std::map<std::size_t, std::vector<std::size_t>> arrays;
     for (const std::size_t shard : shards)
       arrays[shard / largest * largest].push_back(shard % largest);
@@ -117,13 +98,14 @@ class Stage {
              {"--array=" + ranges_of(indices), (folder_ / "task.sh").string(),
               fmt::to_string(offset)});
     }
-    const std::string waiting = fmt::format("--dependency=afterany:{}", fmt::join(jobs_, ":"));
+    const std::string waiting = fmt::format("--dependency=afterany:{}", fmt::join(job_ids(), ":"));
     sbatch({log_option("merge", "-%j")}, {waiting, (folder_ / "merge.sh").string()});
     if (submission_.dry_run) return transcript_;
+    const Words ids = job_ids();
     return fmt::format(
         "Submitted {} of {} shards{} as job {}, and their merge as job {}. Logs go to {}.\n",
-        shards.size(), shards_, tuning_ ? " of the tuning" : "",
-        fmt::join(std::span(jobs_).first(jobs_.size() - 1), ", "), jobs_.back(), folder_.string());
+        shards.size(), shards_, scenario_.is_tuning ? " of the tuning" : "",
+        fmt::join(std::span(ids).first(ids.size() - 1), ", "), ids.back(), folder_.string());
   }
 
  private:
@@ -134,23 +116,28 @@ class Stage {
   }
 
   /// Every node must use the same vector instructions, or its results would have another identity.
+  /// A job inherits SLURM_CPUS_PER_TASK from whichever job submitted it. Without that, it goes by
+  /// SLURM_CPUS_ON_NODE, which Slurm always sets afresh.
   static std::string preamble() {
-    return fmt::format("#!/bin/sh\nexport ASKBENCH_KERNELS={}\n", vector_target());
+    return fmt::format("#!/bin/sh\nexport ASKBENCH_KERNELS={}\nunset SLURM_CPUS_PER_TASK\n",
+                       vector_target());
   }
 
   std::string task_script() const {
-    Words words{"run",    (folder_ / "scenario.toml").string(), "-o", results_.string(),
+    Words words{"run",    (folder_ / "scenario.toml").string(),
+                "-o",     whole_run_.parts.file().string(),
                 "--task", PartsFolder::prefix(layout_, shards_)};
-    if (tuning_) words.emplace_back("--tuning");
+    if (scenario_.is_tuning) words.emplace_back("--tuning");
     return fmt::format("{}exec {} --shard \"$((SLURM_ARRAY_TASK_ID + $1))/{}\"\n", preamble(),
                        call(words), shards_);
   }
 
   std::string merge_script() const {
-    const std::string merging = call({"merge", parts_.file().string()});
-    if (!tuning_) return fmt::format("{}exec {}\n", preamble(), merging);
-    Words again{"submit", (folder_ / "scenario.toml").string(), "-o", results_.string(),
-                "--jobs", fmt::to_string(submission_.jobs),     "--"};
+    const std::string merging = call({"merge", parts().file().string()});
+    if (!scenario_.is_tuning) return fmt::format("{}exec {}\n", preamble(), merging);
+    Words again{
+        "submit", (folder_ / "scenario.toml").string(), "-o", whole_run_.parts.file().string(),
+        "--jobs", fmt::to_string(submission_.jobs),     "--"};
     std::ranges::copy(submission_.sbatch_options, std::back_inserter(again));
     return fmt::format("{}{} && exec {}\n", preamble(), merging, call(again));
   }
@@ -172,52 +159,52 @@ class Stage {
   void sbatch(const Words& before, const Words& after) {
     Words command{"sbatch", "--parsable", "--job-name=askbench", "--chdir=" + folder_.string(),
                   "--open-mode=append"};
-    for (const Words* words : {&before, &submission_.sbatch_options, &after})
+    // Job ids are those of one cluster, so the later jobs go where the first one went.
+    Words same_cluster;
+    if (!jobs_.empty() && !jobs_[0].cluster.empty())
+      same_cluster.push_back("--clusters=" + jobs_[0].cluster);
+    for (const Words* words :
+         {&before, &submission_.sbatch_options, &std::as_const(same_cluster), &after})
       command.insert(command.end(), words->begin(), words->end());
     transcript_ += shell_words(command) + '\n';
     if (submission_.dry_run) {
-      jobs_.push_back(fmt::format("JOB{}", jobs_.size()));
-      return;
+      jobs_.push_back({fmt::format("JOB{}", jobs_.size())});
+    } else {
+      queue_job(command, whole_run_.parts, jobs_);
     }
-    const Words reply = words_in(output_of(command).value_or(""));
-    if (reply.empty()) {
-      for (const std::string& job : jobs_) output_of({"scancel", job});
-      throw std::runtime_error(
-          fmt::format("sbatch failed, so nothing is left submitted: {}", shell_words(command)));
-    }
-    jobs_.push_back(
-        reply.back().substr(0, reply.back().find(';')));  // A cluster's name may follow.
-    write_atomically(folder_ / "jobs", fmt::format("{}\n", fmt::join(jobs_, "\n")));
+  }
+
+  Words job_ids() const {
+    Words ids;
+    std::ranges::transform(jobs_, std::back_inserter(ids), &SlurmJob::id);
+    return ids;
   }
 
   const Submission& submission_;
-  bool tuning_;
-  fs::path results_;
-  PartsFolder parts_;
+  const Scenario& scenario_;
+  Destination whole_run_;
+  Destination destination_;  ///< The same, unless this stage is the tuning.
   fs::path folder_;
   Results layout_;
   std::size_t shards_;
-  Words jobs_;
+  std::vector<SlurmJob> jobs_;
   std::string transcript_;
 };
 
 }  // namespace
 
-std::string submit(Scenario& scenario, const Submission& submission, const Notify& notify) {
-  for (const std::string& option : submission.sbatch_options) {
-    if (option.starts_with("--array") || option.starts_with("-a"))
-      throw InputError("the array is askbench's to choose; give its size as --jobs");
-  }
-  if (const std::size_t live = live_tasks(PartsFolder(submission.results)).size();
-      live > 0 && !submission.dry_run)
-    throw InputError(fmt::format("Slurm still has {} tasks for {}; wait for them, or cancel them",
-                                 live, submission.results.string()));
+std::string submit(Scenario& scenario, Submission submission, const Notify& notify) {
+  submission.sbatch_options = usable_sbatch_options(submission.sbatch_options);
+  const PartsFolder parts(submission.results);
+  refuse_foreign_job_folder(job_folder(parts));
+  if (!submission.dry_run) refuse_while_queued(parts);
   if (needs_tuning(scenario)) {
-    Stage tuning(submission, tuning_stage(scenario));
+    admit_before_tuning(scenario, {parts, submission.overwrite});
+    const Scenario candidates = tuning_stage(scenario);
+    Stage tuning(submission, candidates);
     if (const auto shards = tuning.missing_shards(notify); !shards.empty())
       return tuning.send(shards);
-    adopt_tuning(scenario,
-                 take_inventory(tuning.parts(), tuning.layout(), submission.overwrite).results);
+    adopt_tuning(scenario, take_inventory(tuning.parts(), tuning.layout()).results);
   }
   Stage stage(submission, scenario);
   if (const auto shards = stage.missing_shards(notify); !shards.empty()) return stage.send(shards);
@@ -227,9 +214,7 @@ std::string submit(Scenario& scenario, const Submission& submission, const Notif
 
 std::string meet_time_limit(const PartsFolder& parts, Shard shard, bool progressed) {
   if (progressed)
-    return output_of({"scontrol", "requeue", environment("SLURM_JOB_ID")})
-               ? "Requeued."
-               : "It could not be requeued; submit again.";
+    return requeue_own_task() ? "Requeued." : "It could not be requeued; submit again.";
   const fs::path folder = job_folder(parts) / "stuck";
   fs::create_directories(folder);
   write_atomically(folder / fmt::to_string(shard.index), "");
@@ -253,12 +238,6 @@ std::string describe_jobs(const PartsFolder& parts) {
         "--time.\n",
         listed(stuck));
   return text;
-}
-
-std::size_t allotted_cpus() {
-  const std::string per_task = environment("SLURM_CPUS_PER_TASK");
-  return std::strtoul((per_task.empty() ? environment("SLURM_CPUS_ON_NODE") : per_task).c_str(),
-                      nullptr, 10);
 }
 
 }  // namespace askbench

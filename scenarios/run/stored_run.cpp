@@ -11,82 +11,92 @@
 
 namespace askbench {
 
-std::filesystem::path StoredRun::tuning_file(const std::filesystem::path& path) {
-  return std::filesystem::path(path).replace_extension(".tuning" + path.extension().string());
+void StoredRun::admit_ahead(const Scenario& scenario, const std::filesystem::path& path) const {
+  admit_before_tuning(scenario, {PartsFolder(path), overwrite_});
 }
 
-StoredInventory StoredRun::prepare(const PartsFolder& parts, const Results& layout,
-                                   Shard shard) const {
-  StoredInventory found = take_inventory(parts, layout, overwrite_, shard);
-  if (!overwrite_) found.refuse_loss(found.lost_from_file + found.lost_from_parts, parts);
-  discard_damaged(found, notify_);
+void StoredRun::tune(Scenario& scenario, const std::filesystem::path& path, Shard shard) {
+  if (!needs_tuning(scenario)) return;
+  admit_before_tuning(scenario, {PartsFolder(path), overwrite_, shard});
+  Scenario tuning = tuning_stage(scenario);
+  adopt_tuning(scenario, run(tuning, tuning_file_of(path)));
+}
+
+Results StoredRun::claim(const Scenario& scenario, const Results& layout,
+                         const Destination& destination) {
+  const PartsFolder& parts = destination.parts;
   try {
+    auto heartbeat = std::make_unique<Heartbeat>(parts, layout, destination.shard);
+    StoredInventory found = admit(scenario, layout, destination);
     parts.announce(layout);
+    discard_damaged(found, notify_);
+    heartbeat->start_playing();
+    const std::scoped_lock lock(mutex_);
+    heartbeat_ = std::move(heartbeat);
+    journal_ = std::make_unique<Journal>(parts, layout, destination.shard);
+    return std::move(found.results);
   } catch (const std::system_error& error) {
-    parts.tidy(layout);
+    // A full disk is a failure; any other place that cannot be written is the user's to change.
     const bool no_room = error.code() == std::errc::no_space_on_device ||
                          error.code() == std::errc::file_too_large ||
                          error.code().value() == EDQUOT;
     if (no_room) throw;
     throw InputError(error.what());
   }
-  return found;
 }
 
-void StoredRun::tune(Scenario& scenario, const std::filesystem::path& path) {
-  if (!needs_tuning(scenario)) return;
-  Scenario tuning = tuning_stage(scenario);
-  adopt_tuning(scenario, run(tuning, tuning_file(path)));
-}
-
-Results StoredRun::play(Scenario& scenario, const PartsFolder& parts, Shard shard) {
-  tune(scenario, parts.name());
-  Results layout = layout_of(scenario);
-  const Results stored = prepare(parts, layout, shard).results;
-  const std::size_t before = progress_.succeeded;
-  Journal journal(parts, layout, shard);
-  const auto enlist = [&](Journal* current) {
+void StoredRun::play(const Scenario& scenario, const Results& layout,
+                     const Destination& destination, const std::function<void()>& finish) {
+  const std::shared_ptr<void> release_at_exit(nullptr, [&](void*) {
     const std::scoped_lock lock(mutex_);
-    journal_ = current;
-  };
-  enlist(&journal);
-  const std::shared_ptr<void> delist(nullptr, [&](void*) { enlist(nullptr); });
+    journal_.reset();
+    heartbeat_.reset();
+  });
+  const std::size_t before = progress_.succeeded;
   try {
-    play_missing(scenario, stored, shard, progress_,
+    play_missing(scenario, claim(scenario, layout, destination), destination.shard, progress_,
                  [&](const Cell& cell, const Outcome& outcome, double seconds) {
-                   journal.add(cell, outcome, scenario.points[cell.point].rules.steps.size(),
-                               seconds);
+                   journal_->add(cell, outcome, scenario.points[cell.point].rules.steps.size(),
+                                 seconds);
                  });
   } catch (const Interrupted&) {
-    journal.commit();
+    journal_->commit();
     throw;
   }
-  journal.commit();
+  journal_->commit();
   computed_ = progress_.succeeded - before;
-  return layout;
+  finish();
 }
 
 Results StoredRun::run(Scenario& scenario, const std::filesystem::path& path) {
-  const PartsFolder parts(path);
-  return merge(parts, play(scenario, parts, {}), overwrite_, notify_);
+  tune(scenario, path);
+  const Destination destination{PartsFolder(path), overwrite_};
+  const Results layout = layout_of(scenario);
+  Results merged;
+  play(scenario, layout, destination,
+       [&] { merged = merge(destination.parts, layout, overwrite_, notify_); });
+  destination.parts.tidy(layout);
+  return merged;
 }
 
 void StoredRun::run_shard(Scenario& scenario, const std::filesystem::path& path, Shard shard) {
-  play(scenario, PartsFolder(path), shard);
+  tune(scenario, path, shard);
+  play(scenario, layout_of(scenario), {PartsFolder(path), overwrite_, shard}, [] {});
 }
 
 void StoredRun::abandon() {
   const std::scoped_lock lock(mutex_);
-  if (journal_ == nullptr) return;
-  journal_->sign_off();
+  if (!journal_) return;
   journal_->commit();
+  heartbeat_->stop();
 }
 
 std::string describe_status(const PartsFolder& parts) {
-  const StoredInventory found = take_inventory(parts, parts.plan(), true);
+  const StoredInventory found = take_inventory(parts, parts.plan());
   const Results& results = found.results;
   std::map<std::size_t, std::set<std::size_t>> working;
-  for (const Shard& shard : parts.running()) working[shard.count].insert(shard.index);
+  for (const RunningProcess& process : running_processes(parts))
+    working[process.shard.count].insert(process.shard.index);
   const ShardAssignment assignment(results);
   const std::vector<std::size_t> originals = results.originals();
   std::size_t running = 0;

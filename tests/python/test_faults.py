@@ -1,90 +1,139 @@
 """Whatever happens to a run, running it again gives the bits of an unbroken one."""
 
+import itertools
 import os
-import random
 import resource
 import shutil
 import signal
 import subprocess
-import time
+from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
 
 SCENARIO = """
-trials = 600
+trials = 150
 horizon = 50
 oracle = { type = "linear", dimension = 3, arms = 8 }
 learner = [{ type = "oful" }, { type = "random" }]
 sweep."oracle.noise" = [0.1, 1]
 """
 
+SMALL = ["--set", "trials=6", "--set", "metrics=['regret', 'time']", "--threads", "1"]
+
 # Its first point is over at once, and its second never is.
-ENDLESS = [
-    "--set",
-    "trials=1",
-    "--set",
-    "sweep.horizon=[5, 1e12]",
-    "--set",
-    "oracle.noise=1",
-    "--threads",
-    "4",
-]
+ENDLESS = ["--set", "trials=1", "--set", "sweep={ horizon = [5, 1e12] }"]
+
+# Kills the process at the call that KILL_AT counts to, of all that change a file. A write is torn.
+KILLER = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+static _Atomic int calls;
+#define REAL(name) ((long (*)(long, long, long, long))dlsym(RTLD_NEXT, #name))
+#define MORTAL(name, last_act)                                  \
+  long mortal_##name(long, long, long, long) __asm__(#name);    \
+  long mortal_##name(long a, long b, long c, long d) {          \
+    if (++calls == atoi(getenv("KILL_AT"))) {                   \
+      last_act;                                                 \
+      raise(SIGKILL);                                           \
+    }                                                           \
+    return REAL(name)(a, b, c, d);                              \
+  }
+MORTAL(mkdir, ) MORTAL(rmdir, ) MORTAL(rename, ) MORTAL(remove, ) MORTAL(unlink, )
+MORTAL(posix_fallocate, )
+MORTAL(pwrite, REAL(pwrite)(a, b, c / 2, d)) MORTAL(pwrite64, REAL(pwrite64)(a, b, c / 2, d))
+"""
+
+
+def cpu_ticks(process):
+    """The CPU time of a process or thread under /proc, in hundredths of a second."""
+    return sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:13]))
+
+
+def wait_for_the_endless_trials(wait_for, heartbeat):
+    """By CPU time, which the machine's load does not change. Returns the process's id."""
+    wait_for(lambda: b"playing" in heartbeat.read_bytes())
+    process = Path("/proc", heartbeat.read_text().split()[2])
+    enough = cpu_ticks(process) + 10
+    wait_for(lambda: cpu_ticks(process) >= enough)
+    return int(process.name)
 
 
 @pytest.fixture(autouse=True)
-def whole(askbench, bits, tmp_path):
+def scenario(tmp_path):
     (tmp_path / "s.toml").write_text(SCENARIO)
+
+
+@pytest.fixture
+def whole(askbench, bits):
     askbench("run", "s.toml", "-o", "whole.h5")
     return bits("whole.h5")
 
 
-def test_kills_at_random_moments(askbench, start, bits, whole, tmp_path):
+@pytest.fixture
+def small(askbench, bits):
+    askbench("run", "s.toml", "-o", "small.h5", *SMALL)
+    return bits("small.h5")
+
+
+@pytest.fixture
+def preloading(tmp_path):
+    """An environment in which some C source replaces functions of the C library."""
+
+    def compiled(source):
+        command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "preloaded.so"]
+        subprocess.run(command, input=source, text=True, cwd=tmp_path, check=True)
+        return {**os.environ, "LD_PRELOAD": str(tmp_path / "preloaded.so")}
+
+    return compiled
+
+
+def test_a_kill_at_every_change_of_a_file(askbench, start, bits, small, preloading, tmp_path):
     """There is a file and a part to begin with, so that every merge has something to lose."""
-    askbench("run", "s.toml", "-o", "seed.h5", "--set", "trials=200")
-    askbench("run", "s.toml", "-o", "seed.h5", "--shard", "0/2")
-    chance = random.Random(1)
-    longest = 0.0
-    for kill in range(1 + int(os.environ.get("ASKBENCH_KILLS", "200"))):
+    askbench("run", "s.toml", "-o", "seed.h5", *SMALL, "--set", "trials=2")
+    askbench("run", "s.toml", "-o", "seed.h5", *SMALL, "--shard", "0/2")
+    mortal = preloading(KILLER)
+    left_to_compute = []
+    for call in itertools.count(1):
         shutil.copy(tmp_path / "seed.h5", tmp_path / "s.h5")
         shutil.copytree(tmp_path / "seed.h5.parts", tmp_path / "s.h5.parts")
-        began = time.monotonic()
-        process = start("run", "s.toml")
-        if kill > 0:
-            time.sleep(chance.uniform(0, longest))
-            process.kill()
-        process.communicate()
-        longest = longest or time.monotonic() - began
-        computed = askbench("run", "s.toml").stderr.split("s.h5: ")[1].split()[0]
-        assert int(computed) <= 800
-        assert bits("s.h5") == whole
+        status = start("run", "s.toml", *SMALL, env={**mortal, "KILL_AT": str(call)}).wait()
+        message = askbench("run", "s.toml", *SMALL).stderr
+        left_to_compute.append(int(message.split("s.h5: ")[1].split()[0]))
+        assert bits("s.h5") == small
         assert not (tmp_path / "s.h5.parts").exists()
+        if status == 0:
+            break
+        assert status == -signal.SIGKILL
+    assert call > 15
+    assert set(left_to_compute) == {8, 0}
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGKILL])
-def test_a_signal_keeps_what_is_finished(start, counts, wait_for, tmp_path, number):
-    process = start("run", "s.toml", *ENDLESS)
-    wait_for(lambda: list(tmp_path.glob("s.h5.parts/*.part")))
-    assert counts("s.h5") == {"done": 2, "running": 2, "failed": 0, "missing": 0}
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
+def test_a_signal_commits_what_is_finished(start, counts, wait_for, tmp_path, number):
+    process = start("run", "s.toml", *ENDLESS, "--threads", "1")
+    wait_for((tmp_path / "s.h5.parts" / "plan").exists)
+    wait_for_the_endless_trials(wait_for, next(tmp_path.glob("s.h5.parts/*.running")))
     process.send_signal(number)
-    assert process.wait(60) == (-9 if number == signal.SIGKILL else 1)
+    assert "2 new results kept" in process.communicate()[1]
+    assert process.returncode == 1
     assert counts("s.h5") == {"done": 2, "running": 0, "failed": 0, "missing": 2}
 
 
-def test_a_signal_commits_what_the_clock_has_not(start, counts, wait_for, tmp_path):
-    process = start(
-        "run", "s.toml", "--set", "trials=20000", "--set", "horizon=5000", "--set", "record=1"
-    )
-    wait_for(lambda: list(tmp_path.glob("s.h5.parts/*.part")))
-    time.sleep(0.5)
-    process.terminate()
-    kept = int(process.communicate()[1].split("with ")[1].split()[0])
-    assert counts("s.h5")["done"] >= kept > 0
+def test_a_kill_keeps_what_the_clock_has_committed(start, counts, wait_for, tmp_path):
+    process = start("run", "s.toml", *ENDLESS, "--threads", "1")
+    wait_for(lambda: list(tmp_path.glob("s.h5.parts/*.part")) and counts("s.h5")["done"] == 2)
+    assert counts("s.h5") == {"done": 2, "running": 2, "failed": 0, "missing": 0}
+    process.kill()
+    process.wait()
+    assert counts("s.h5") == {"done": 2, "running": 0, "failed": 0, "missing": 2}
 
 
-@pytest.mark.parametrize("limit", [1000, 1_000_000, 6_000_000])
+@pytest.mark.parametrize("limit", [1000, 250_000, 1_500_000], ids=["plan", "part", "file"])
 def test_a_file_size_limit_damages_nothing(askbench, bits, whole, limit):
-    askbench("run", "s.toml", "--set", "trials=300")
+    askbench("run", "s.toml", "--set", "trials=75")
     before = bits("s.h5")
     done = askbench(
         "run",
@@ -102,7 +151,7 @@ def test_a_full_disk_damages_nothing(askbench, bits, whole, tmp_path):
     """The test mounts its own disk, in a namespace. It holds the parts but not the file."""
     (tmp_path / "disk").mkdir()
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount = "mount -t tmpfs -o size=10m none disk"
+    mount = "mount -t tmpfs -o size=3m none disk"
     if subprocess.run([*private, mount], cwd=tmp_path, capture_output=True).returncode != 0:
         pytest.skip("needs a mount namespace")
     script = f'{mount} && "$0" run s.toml -o disk/s.h5; status=$?; cp -r disk/* .; exit $status'
@@ -113,34 +162,27 @@ def test_a_full_disk_damages_nothing(askbench, bits, whole, tmp_path):
     assert bits("s.h5") == whole
 
 
-def test_runs_aimed_at_one_file_agree(start, bits, whole):
+def test_runs_aimed_at_one_file_agree(start, bits, small):
     for attempt in range(10):
-        rivals = [start("run", "s.toml", "-o", f"{attempt}.h5") for _ in range(3)]
+        rivals = [start("run", "s.toml", *SMALL, "-o", f"{attempt}.h5") for _ in range(3)]
         assert [rival.wait() for rival in rivals] == [0, 0, 0]
-        assert bits(f"{attempt}.h5") == whole
+        assert bits(f"{attempt}.h5") == small
 
 
-def test_of_two_scenarios_aimed_at_one_file_one_is_refused(start, bits, whole):
+def test_of_two_scenarios_aimed_at_one_file_one_is_refused(start, bits, small, tmp_path):
     for attempt in range(10):
         rivals = [
-            start("run", "s.toml", "-o", f"{attempt}.h5", "--set", f"seed={seed}")
+            start("run", "s.toml", *SMALL, "-o", f"{attempt}.h5", "--set", f"seed={seed}")
             for seed in (0, 1)
         ]
         statuses = [rival.wait() for rival in rivals]
         assert sorted(statuses) == [0, 2]
-        assert (bits(f"{attempt}.h5") == whole) == (statuses[0] == 0)
+        assert (bits(f"{attempt}.h5") == small) == (statuses[0] == 0)
+        assert not list(tmp_path.glob("*.parts/*.part")), "the loser has played"
 
 
-def test_locks_may_be_refused(askbench, bits, whole, tmp_path):
-    source = "#include <errno.h>\nint flock(int f, int how) { errno = ENOLCK; return -1; }"
-    subprocess.run(
-        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "nfs.so"],
-        input=source,
-        text=True,
-        cwd=tmp_path,
-        check=True,
-    )
-    nfs = {**os.environ, "LD_PRELOAD": str(tmp_path / "nfs.so")}
+def test_locks_may_be_refused(askbench, bits, whole, preloading, tmp_path):
+    nfs = preloading("#include <errno.h>\nint flock(int f, int how) { errno = ENOLCK; return -1; }")
     assert (
         subprocess.run(
             ["flock", "s.toml", "true"], cwd=tmp_path, env=nfs, capture_output=True

@@ -3,6 +3,7 @@
 import getpass
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from test_faults import ENDLESS, cpu_ticks, wait_for_the_endless_trials
 
 SCENARIO = """
 trials = 7
@@ -35,10 +37,9 @@ SlurmdPidFile={folder}/slurmd.pid
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0,max_array_tasks=3
 SlurmdParameters=config_overrides
 MailProg=/bin/true
-MaxArraySize=3
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4
 PartitionName=local Nodes=ALL Default=YES State=UP
 """
@@ -46,6 +47,22 @@ PartitionName=local Nodes=ALL Default=YES State=UP
 
 def output(*command):
     return subprocess.run(command, capture_output=True, text=True).stdout.split()
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def array_of(submitted):
+    return submitted.stdout.split("job ")[1].split(",")[0]
 
 
 def free_ports():
@@ -70,10 +87,9 @@ def cluster():
         (folder / "key").touch(0o600)
         (folder / "key").write_bytes(os.urandom(128))
         host = socket.gethostname().split(".")[0]
+        ports = free_ports()
         (folder / "slurm.conf").write_text(
-            CONFIGURATION.format(
-                host=host, ports=free_ports(), user=getpass.getuser(), folder=folder
-            )
+            CONFIGURATION.format(host=host, ports=ports, user=getpass.getuser(), folder=folder)
         )
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
         files = {
@@ -89,13 +105,20 @@ def cluster():
         ]
         daemons = []
         try:
-            for program, options in zip(programs, [munge, ["-D", "-c"], ["-D", "-c"]], strict=True):
+            for program, options, ready in zip(
+                programs,
+                [munge, ["-D", "-c"], ["-D", "-c"]],
+                [
+                    (folder / "munge.sock").exists,
+                    lambda: listening(ports[0]),
+                    lambda: output("sinfo", "--noheader", "--format=%t") == ["idle"],
+                ],
+                strict=True,
+            ):
                 daemons.append(subprocess.Popen([program, *options], stderr=subprocess.DEVNULL))
-                time.sleep(0.5)
+                until(ready)
             yield
         finally:
-            output("scancel", "--me")
-            time.sleep(1)
             for daemon in reversed(daemons):
                 daemon.terminate()
                 daemon.wait()
@@ -107,10 +130,16 @@ def scenario(tmp_path):
 
 
 @pytest.fixture
-def drain(cluster, wait_for):
-    """Waits until the cluster has nothing to do."""
-    wait_for(lambda: output("sinfo", "--noheader", "--format=%t") == ["idle"])
-    return lambda: wait_for(lambda: not output("squeue", "--noheader"))
+def drain(cluster):
+    """Waits until the cluster has nothing to do. What a test leaves there is cancelled."""
+
+    def wait():
+        until(lambda: not output("squeue", "--noheader"))
+
+    yield wait
+    for job in set(output("squeue", "--noheader", "--format=%F")):
+        output("scancel", job)
+    wait()
 
 
 def test_a_dry_run_assigns_every_shard_once_and_writes_nothing(askbench, tmp_path):
@@ -131,11 +160,7 @@ def test_a_dry_run_assigns_every_shard_once_and_writes_nothing(askbench, tmp_pat
 @pytest.mark.parametrize("name", ['it\'s a "$(touch x)" 100%a `b`.h5', "back\\slash %j.h5"])
 def test_several_arrays_and_a_cancelled_task(askbench, bits, counts, drain, tmp_path, name):
     askbench("run", "s.toml")
-    array = (
-        askbench("submit", "s.toml", "-o", name, "--jobs", "5", "--", "--hold")
-        .stdout.split("job ")[1]
-        .split(",")[0]
-    )
+    array = array_of(askbench("submit", "s.toml", "-o", name, "--jobs", "5", "--", "--hold"))
     assert (
         "still has 6 tasks"
         in askbench("submit", "s.toml", "-o", name, "--jobs", "5", status=2).stderr
@@ -160,24 +185,87 @@ def test_a_refusal_is_a_failure(askbench, drain):
     assert not output("squeue", "--noheader")
 
 
-def test_the_time_limit_requeues_only_a_task_that_gets_on(
-    askbench, counts, drain, wait_for, tmp_path
+@pytest.mark.parametrize("options", [["--quiet", "--hold"], ["--qui", "-H"], ["-HQ"]])
+def test_a_quiet_sbatch_still_tells_its_jobs(askbench, drain, options):
+    askbench("submit", "s.toml", "--jobs", "2", "--", *options)
+    narrowed = {**os.environ, "SQUEUE_NAMES": "other"}
+    assert "PENDING: 3" in askbench("status", "s.h5", env=narrowed).stdout
+    assert "still has 3 tasks" in askbench("run", "s.toml", "--set", "seed=1", status=2).stderr
+
+
+def test_the_time_limit_requeues_only_the_task_and_only_if_it_gets_on(
+    askbench, counts, drain, tmp_path
 ):
-    """The signal is the one that Slurm sends a minute before the limit."""
-    endless = ["--set", "trials=1", "--set", "sweep.horizon=[5, 1e12]"]
-    job = (
-        askbench("submit", "s.toml", *endless, "--jobs", "1", "--", "-c", "4")
-        .stdout.split("job ")[1]
-        .split(",")[0]
-    )
-    log = tmp_path / "s.h5.slurm" / f"task-{job}_0.log"
-    for ending in ["Requeued", "not requeued"]:
-        wait_for(lambda: counts("s.h5") == {"done": 2, "running": 2, "failed": 0, "missing": 0})
-        output("scancel", "--batch", "--signal=USR1", job)
-        wait_for(lambda ending=ending: ending in log.read_text())
+    """The signal is the one that Slurm sends a minute before the limit. The array's last task has
+    the array's own id; of the others, one is cancelled and one runs."""
+    endless = [*ENDLESS, "--set", "trials=3"]
+    job = array_of(askbench("submit", "s.toml", *endless, "--jobs", "3", "--", "--hold"))
+    output("scancel", f"{job}_0")
+    output("scontrol", "release", ",".join(set(output("squeue", "--noheader", "--format=%F"))))
+
+    def playing(shard):
+        def heartbeats():
+            found = tmp_path.glob("s.h5.parts/*.running")
+            return [path for path in found if path.read_text().startswith(f"{shard} ")]
+
+        until(heartbeats)
+        return wait_for_the_endless_trials(until, heartbeats()[0])
+
+    def warn(shard, answer):
+        output("scancel", "--batch", "--signal=USR1", f"{job}_{shard}")
+        until(lambda: answer in (tmp_path / f"s.h5.slurm/task-{job}_{shard}.log").read_text())
+
+    def tasks():
+        return sorted(output("squeue", "--noheader", "--array", f"--jobs={job}", "--format=%K:%T"))
+
+    sibling = playing(1)
+    os.kill(sibling, signal.SIGSTOP)  # Only to save CPU time.
+    playing(2)
+    warn(2, "Requeued")
+    assert "Restarts=0" in output("scontrol", "show", "job", f"{job}_1")
+    assert tasks()[0] == "1:RUNNING"
+    playing(2)
+    warn(2, "not requeued")
+    until(lambda: tasks() == ["1:RUNNING"])
+    os.kill(sibling, signal.SIGCONT)
+    output("scancel", f"{job}_1")
     drain()
-    assert "too long for the time limit" in askbench("status", "s.h5").stdout
+    assert "In shards 2, a trial is too long" in askbench("status", "s.h5").stdout
+    assert counts("s.h5") == {"done": 4, "running": 0, "failed": 0, "missing": 8}
     assert (tmp_path / "s.h5").exists()
+
+
+def test_a_task_uses_its_own_cpus_and_not_those_of_its_submitter(askbench, drain, tmp_path):
+    inherited = {**os.environ, "SLURM_CPUS_PER_TASK": "1"}
+    endless = ["--set", "horizon=1e12", "--jobs", "1"]
+    askbench("submit", "s.toml", *endless, "--", "--exclusive", env=inherited)
+    until(lambda: list(tmp_path.glob("s.h5.parts/*.running")))
+    process = Path("/proc", next(tmp_path.glob("s.h5.parts/*.running")).read_text().split()[2])
+    until(lambda: sum(cpu_ticks(thread) > 2 for thread in process.glob("task/*")) > 1)
+
+
+@pytest.mark.parametrize("option", [["-M", "near,far"], ["--clusters=near,far"]])
+def test_every_call_goes_to_the_cluster_that_took_the_first_job(askbench, tmp_path, option):
+    """Several clusters need Slurm's database, so these commands only answer as Slurm's do."""
+    replies = {
+        "sbatch": 'case "$*" in *merge.sh*) [ -e refuse ] && exit 1;; esac; echo "7;far"',
+        "scontrol": 'case "$*" in *=far*) echo "MaxArraySize = 2";; esac',
+        "squeue": 'echo "CLUSTER: far"; echo 7 PENDING',
+        "scancel": "",
+    }
+    for name, reply in replies.items():
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" >> calls\n{reply}\n')
+        (tmp_path / name).chmod(0o755)
+    env = {"PATH": str(tmp_path)}
+    askbench("submit", "s.toml", "--jobs", "3", "--", *option, env=env)
+    assert "PENDING: 1" in askbench("status", "s.h5", env=env).stdout
+    (tmp_path / "refuse").touch()
+    askbench("submit", "s.toml", "-o", "t.h5", "--jobs", "1", "--", *option, env=env, status=1)
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert "--clusters=far --array=0 " in calls[3]
+    assert "--clusters=far --dependency=afterany:7:7 " in calls[4]
+    assert calls[5].startswith("squeue --clusters=far ")
+    assert calls[-1] == "scancel --clusters=far 7"
 
 
 def test_tuning_goes_first(askbench, bits, drain, tmp_path):

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/storage/results_file.hpp"
+#include "scenarios/run/allotted_cpus.hpp"
 #include "scenarios/run/stored_run.hpp"
 #include "scenarios/run/tuning.hpp"
 #include "sim/threads/parallel.hpp"
@@ -243,9 +244,49 @@ TEST_F(Rerun, RecomputesForAMetricThatWasNotStored) {
 
 TEST_F(Rerun, KeepsAFileThatIsNotItsOwn) {
   scratch().write("r.h5", "a thesis");
-  EXPECT_THAT(refusal([&] { run_into_file(bandit("", "{ type = 'oful' }")); }),
-              HasSubstr("--overwrite"));
-  EXPECT_EQ(content_of(path()), "a thesis");
+  for (const bool overwrite : {false, true}) {
+    EXPECT_THAT(refusal([&] { run_into_file(bandit("", "{ type = 'oful' }"), overwrite); }),
+                AllOf(HasSubstr("left alone"), Not(HasSubstr("--overwrite"))));
+    EXPECT_EQ(content_of(path()), "a thesis");
+    EXPECT_THAT(scratch().names(), ElementsAre("r.h5"));
+  }
+}
+
+TEST_F(Rerun, AClaimedFileAdmitsOnlyTheSameTrials) {
+  const std::string first = bandit("trials = 3", "{ type = 'oful' }");
+  const std::string second = bandit("trials = 4", "{ type = 'oful' }");
+  const PartsFolder parts(path());
+  Heartbeat claim(parts, layout_of(scenario_from(first)), {});
+  claim.start_playing();
+  for (const bool overwrite : {false, true})
+    EXPECT_THAT(refusal([&] { run_into_file(second, overwrite); }), HasSubstr("other trials"));
+  EXPECT_THAT(parts.list(""), ::testing::SizeIs(1));
+  EXPECT_EQ(run_into_file(first), 0);
+  claim.stop();
+  EXPECT_EQ(run_into_file(second), 3);
+}
+
+TEST(CpuQuota, IsTheTightestOfAGroupAndThoseAboveIt) {
+  const auto quota = [](const std::map<std::string, std::string>& files) {
+    const Scratch root;
+    for (const auto& [name, text] : files) {
+      std::filesystem::create_directories(std::filesystem::path(root.path(name)).parent_path());
+      root.write(name, text);
+    }
+    return cpu_quota(root.path(""));
+  };
+  EXPECT_EQ(quota({}), 0);
+  EXPECT_EQ(quota({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}), 0);
+  EXPECT_EQ(quota({{"proc/self/cgroup", "0::/pod/box\n"},
+                   {"sys/fs/cgroup/pod/cpu.max", "250000 100000\n"},
+                   {"sys/fs/cgroup/pod/box/cpu.max", "800000 100000\n"}}),
+            3);
+  for (const auto& [written, cpus] : {std::pair("50000", 1), std::pair("-1", 0)}) {
+    EXPECT_EQ(quota({{"proc/self/cgroup", "3:cpuset:/\n2:cpu,cpuacct:/docker/1f\n0::/\n"},
+                     {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", written},
+                     {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
+              cpus);
+  }
 }
 
 }  // namespace
