@@ -14,26 +14,25 @@ Regression::Regression(const Search::Arms& first, bool changing, double ridge, T
       pool_(changing ? nullptr : linear_scores(*first, ridge, ties)),
       plain_(changing ? std::make_unique<Ridge>(first->columns(), ridge) : nullptr) {}
 
-const Search::Arms& Regression::follow(const Search::Arms& arms) {
-  if (!arms || arms == first_) return first_;
-  if (pool_) {
-    plain_ = std::make_unique<Ridge>(std::move(pool_->ridge()));
-    pool_ = nullptr;
-  }
-  return arms;
+void Regression::follow(const Search::Arms& arms) {
+  if (!pool_ || !arms || arms == first_) return;
+  plain_ = std::make_unique<Ridge>(std::move(pool_->ridge()));
+  pool_ = nullptr;
 }
 
 void Regression::offer(const Search::Arms& arms) {
-  if (arms != arms_) arms_ = follow(arms);
+  if (arms == arms_) return;
+  follow(arms);
+  arms_ = arms ? arms : first_;
 }
 
 void Regression::add(const Search::Arms& arms, Item item, double reward) {
-  const Matrix& rows = *follow(arms);
+  follow(arms);
   ++observations_;
   if (pool_) {
     pool_->add(item, reward);
   } else {
-    plain_->add(rows.row(item), reward);
+    plain_->add((arms ? arms : first_)->row(item), reward);
   }
 }
 

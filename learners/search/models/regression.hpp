@@ -34,8 +34,8 @@ class Regression {
   std::size_t observations() const { return observations_; }
 
  private:
-  /// Resolves null, and gives up the tuned search if these arms are not the pool that it indexes.
-  const Search::Arms& follow(const Search::Arms& arms);
+  /// Gives up the tuned search if these arms are not the pool that it indexes.
+  void follow(const Search::Arms& arms);
 
   Search::Arms first_;
   Search::Arms arms_;
