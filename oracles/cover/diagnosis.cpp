@@ -5,8 +5,8 @@
 #include "oracles/builtin.hpp"
 #include "oracles/cover/hypotheses.hpp"
 #include "oracles/cover/rounds.hpp"
+#include "oracles/data/read_tables.hpp"
 #include "oracles/data/resampling.hpp"
-#include "oracles/data/stored_table.hpp"
 #include "oracles/data/text.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -28,6 +28,9 @@ Parameters as_outcomes(const Parameters& parameters) {
     data["transform"].refuse("outcomes are compared as they are written");
   if (data["per_trial"].flag()) data["per_trial"].refuse("every trial has the same hypotheses");
   if (data["group_column"].given()) data["group_column"].refuse("nothing is split");
+  if (data["missing"].given() && data["missing"].text() == "mean")
+    data["missing"].refuse(
+        R"(outcomes have no mean; "drop" such rows, or let a missing cell be an outcome of its own)");
   data.entry("categorical") = true;
   data.entry("group_column") = parameters["weight_column"];
   return data;
@@ -48,20 +51,12 @@ std::vector<double> weights_of(const Table& table, const Value& column) {
 
 Cases read_cases(const Parameters& parameters, const Inputs& inputs) {
   const Parameters data = as_outcomes(parameters);
-  const StoredTable& stored = stored_table(data, inputs);
-  const Content& content = stored.content;
-  // Rows are chosen as in any table, here one without features.
-  const auto nothing = std::make_shared<DenseMatrix>(1, std::vector<double>(content.rows));
-  Table table =
-      resampled(Table{nothing, content.labels, stored.groups}.select(kept_rows(stored, data)), data,
-                {}, "data");
-  if (table.labels) settle_similar_classes(*table.labels, data["similar_classes"]);
-  const bool whole = table.file_rows == first_items(content.rows);
-  std::vector<Labels> chosen;
-  for (const Labels& test : content.categories) {
-    if (!whole) chosen.push_back(test.select(table.file_rows));
+  OutcomeTable read = read_outcome_table(data, inputs);
+  const Table table = resampled(read.rows, data, {}, "data");
+  std::vector<Labels>& tests = read.outcomes;
+  if (table.file_rows != first_items(table.file_size)) {
+    for (Labels& test : tests) test = test.select(table.file_rows);
   }
-  const std::vector<Labels>& tests = whole ? content.categories : chosen;
   if (Hypotheses::bytes_for(tests) > most_bytes) {
     data["path"].refuse(
         fmt::format("its tests have so many outcomes that they need more than {} bytes; `ignore` "
@@ -73,8 +68,8 @@ Cases read_cases(const Parameters& parameters, const Inputs& inputs) {
           {fmt::format("data: {} rows, {} columns of outcomes", table.rows(), tests.size()),
            fmt::format("  {}", table.labels ? table.labels->describe()
                                             : "no labels, so each row is its own class"),
-           fmt::format("  tests: {}", listed(content.category_names, 8)),
-           fmt::format("  read as {}", content.layout)}};
+           fmt::format("  tests: {}", listed(read.names, 8)),
+           fmt::format("  read as {}", table.layout)}};
 }
 
 class Diagnosis final : public Rounds {

@@ -3,23 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
+#include "oracles/data/class_rules.hpp"
 #include "oracles/data/formats/archive.hpp"
+#include "oracles/data/labels_file.hpp"
 #include "oracles/data/text.hpp"
 #include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {
-
-Content content_of(const Value& path, const Inputs& inputs, const Request& request) {
-  return from_file(path, inputs, [&](const Bytes& bytes) {
-    const std::any* lent = inputs.lent(path);
-    return lent == nullptr
-               ? read_content(bytes, path.path(), request)
-               : read_archive(*std::any_cast<std::shared_ptr<const Archive>>(*lent), request);
-  });
-}
 
 /// The columns that `where` tests. TOML's keys are all text, so one of digits is an index.
 std::vector<Value> where_columns(const Value& where) {
@@ -33,42 +27,39 @@ std::vector<Value> where_columns(const Value& where) {
   return columns;
 }
 
-Request request_of(const Parameters& description) {
+Request layout_request(const Parameters& settings) {
   Request request;
-  request.class_columns = where_columns(description["where"]);
-  request.ignored = description["ignore"].list();
-  const Value& categorical = description["categorical"];
-  if (categorical.is<bool>()) {
-    request.all_categorical = categorical.flag();
-  } else {
-    request.categorical = categorical.list();
-  }
-  request.own_labels = !description["labels"].given() && !description["label_column"].given();
-  if (description["array"].given()) request.array = description["array"].text();
-  if (description["delimiter"].given()) request.delimiter = description["delimiter"].text()[0];
-  if (description["decimal"].given()) request.decimal = description["decimal"].text()[0];
-  if (description["header"].given()) request.header = description["header"].flag();
-  if (description["skip"].given()) request.skip = description["skip"].count();
-  if (description["first_index"].given()) request.first_index = description["first_index"].count();
+  if (settings["delimiter"].given()) request.delimiter = settings["delimiter"].text()[0];
+  if (settings["decimal"].given()) request.decimal = settings["decimal"].text()[0];
+  if (settings["header"].given()) request.header = settings["header"].flag();
+  if (settings["quotes"].given()) request.quotes = settings["quotes"].flag();
+  if (settings["comments"].given()) request.comments = settings["comments"].flag();
+  if (settings["skip"].given()) request.skip = settings["skip"].count();
+  if (settings["skip_last"].given()) request.skip_last = settings["skip_last"].count();
   return request;
 }
 
-Labels read_labels(const Parameters& description, std::size_t rows, const Inputs& inputs) {
-  Request request;
-  request.label_count = rows;
-  request.own_labels = false;
-  if (description["label_column"].given()) request.class_columns = {description["label_column"]};
-  if (description["label_header"].given()) request.header = description["label_header"].flag();
-  const Value& path = description["labels"];
-  Content content = content_of(path, inputs, request);
-  if (content.rows != rows) {
-    const bool maybe_header = content.rows == rows + 1 && content.layout.starts_with("CSV");
-    path.refuse(fmt::format(
-        "{} has {} labels, but {} has {} rows{}", path.path().string(), content.rows,
-        description["path"].path().string(), rows,
-        maybe_header ? "; if its first line is a name, set `label_header = true`" : ""));
-  }
-  return std::move(content.class_columns[0]);
+bool has_own_label_column(const Parameters& description) {
+  return description["label_column"].given() && !description["labels"].given();
+}
+
+/// Its class columns are those of `where`, then any groups, and then any labels.
+Request request_of(const Parameters& description) {
+  Request request = layout_request(description);
+  request.class_columns = where_columns(description["where"]);
+  if (description["group_column"].given())
+    request.class_columns.push_back(description["group_column"]);
+  if (has_own_label_column(description))
+    request.class_columns.push_back(description["label_column"]);
+  request.ignored = description["ignore"].list();
+  const Value& categorical = description["categorical"];
+  request.all_categorical = categorical.is<bool>() && categorical.flag();
+  if (categorical.is<Value::List>()) request.categorical = categorical.list();
+  request.own_labels = !description["labels"].given() && !description["label_column"].given();
+  request.wants_keys = description["labels"].given() && !by_position(description);
+  if (description["array"].given()) request.array = description["array"].text();
+  if (description["first_index"].given()) request.first_index = description["first_index"].count();
+  return request;
 }
 
 std::vector<std::string> lines_of(const Bytes& file) {
@@ -99,28 +90,38 @@ void name_features(const Value& path, const Inputs& inputs, Content& content) {
     content.numbers = std::make_shared<SparseMatrix>(names, *content.numbers->sparse());
 }
 
-StoredTable read_stored(const Parameters& description, const Inputs& inputs) {
-  const bool second_file = description["labels"].given();
-  if (description["label_header"].given() && !second_file)
-    description["label_header"].refuse("there is no file of `labels`");
-  const bool label_column = description["label_column"].given() && !second_file;
-  Request request = request_of(description);
-  if (description["group_column"].given())
-    request.class_columns.push_back(description["group_column"]);
-  if (label_column) request.class_columns.push_back(description["label_column"]);
+}  // namespace
 
-  StoredTable stored{content_of(description["path"], inputs, request), {}};
+Content read_file(const Value& path, const Inputs& inputs, const Request& request) {
+  return from_file(path, inputs, [&](const Bytes& bytes) {
+    const std::any* lent = inputs.lent(path);
+    return lent == nullptr
+               ? read_content(bytes, path.path(), request)
+               : read_archive(*std::any_cast<std::shared_ptr<const Archive>>(*lent), request);
+  });
+}
+
+std::string row_place(const Content& content, std::size_t row) {
+  return content.lines.empty() ? fmt::format("row {} (from 0)", row)
+                               : fmt::format("line {}", content.lines[row]);
+}
+
+StoredTable read_stored_table(const Parameters& description, const Inputs& inputs) {
+  if (description["label_header"].given() && !description["labels"].given())
+    description["label_header"].refuse("there is no file of `labels`");
+  StoredTable stored{read_file(description["path"], inputs, request_of(description)), {}};
   Content& content = stored.content;
   const auto take_last = [&] {
     Labels last = std::move(content.class_columns.back());
     content.class_columns.pop_back();
     return last;
   };
-  if (label_column) content.labels = take_last();
-  for (Labels& column : content.class_columns)
-    settle_similar_classes(column, description["similar_classes"]);
+  if (has_own_label_column(description)) content.labels = take_last();
   if (description["group_column"].given()) stored.groups = take_last();
-  if (second_file) content.labels = read_labels(description, content.rows, inputs);
+  for (Labels& column : content.class_columns) ClassRules({&description, 1}).settle(column);
+  if (description["labels"].given())
+    content.labels = read_labels_file(description, content, inputs);
+  content.keys.clear();
   if (!content.numbers && content.categories.empty())
     description["path"].refuse("no column is left as a feature");
   if (description["feature_names"].given())
@@ -128,14 +129,30 @@ StoredTable read_stored(const Parameters& description, const Inputs& inputs) {
   return stored;
 }
 
-}  // namespace
-
 const StoredTable& stored_table(const Parameters& description, const Inputs& inputs) {
   Value reading = description;
-  for (const char* key : {"rows", "thin", "sample", "shuffle", "per_trial", "seed", "transform"})
+  for (const char* key : {"rows", "thin", "sample", "shuffle", "per_trial", "seed", "transform",
+                          "missing", "as_features"})
     reading.entry(key) = Value{};
   reading.entry("where") = where_columns(description["where"]);
-  return inputs.derived().get(to_toml(reading), [&] { return read_stored(description, inputs); });
+  return inputs.derived().get(to_toml(reading),
+                              [&] { return read_stored_table(description, inputs); });
+}
+
+std::vector<KeyColumn> read_keys(const Parameters& description, const Inputs& inputs) {
+  Request request = request_of(description);
+  request.wants_keys = true;
+  return read_file(description["path"], inputs, request).keys;
+}
+
+Labels read_table_column(const Parameters& description, const Value& column, const Inputs& inputs) {
+  Request request = request_of(description);
+  request.class_columns.push_back(column);
+  return read_file(description["path"], inputs, request).class_columns.back();
+}
+
+bool by_position(const Parameters& description) {
+  return description["by_position"].given() && description["by_position"].flag();
 }
 
 std::vector<Labels> read_class_columns(const Value& path, std::vector<Value> columns,
@@ -143,15 +160,40 @@ std::vector<Labels> read_class_columns(const Value& path, std::vector<Value> col
   Request request;
   request.all_categorical = true;
   request.class_columns = std::move(columns);
-  return content_of(path, inputs, request).class_columns;
+  Content content = read_file(path, inputs, request);
+  for (Labels& column : content.class_columns) {
+    share_ids(std::array{&column});
+    for (std::size_t row = 0; row < content.rows; ++row) {
+      if (column.classes[column.ids[row]].empty())
+        path.refuse(fmt::format("{}: {}: a value is missing", path.path().string(),
+                                row_place(content, row)));
+    }
+  }
+  return std::move(content.class_columns);
 }
 
-Content read_text_columns(const Value& path, const Inputs& inputs) {
-  Request request;
+Content read_text_columns(const Value& path, const Parameters& settings, std::vector<Value> wanted,
+                          const Inputs& inputs) {
+  Request request = layout_request(settings);
+  request.categorical = std::move(wanted);
   request.all_categorical = true;
-  Content content = content_of(path, inputs, request);
+  request.own_labels = false;
+  Content content = read_file(path, inputs, request);
   if (content.category_names.empty()) path.refuse("expected a table of text, such as CSV");
   return content;
+}
+
+std::vector<Parameter> layout_parameters() {
+  using namespace types;
+  return {
+      {"delimiter", one_of({",", ";", "\t", "|", " "}), unset(), "CSV: by default worked out"},
+      {"decimal", one_of({".", ","}), unset(), "CSV: the decimal mark; by default worked out"},
+      {"header", flag(), unset(), "CSV: whether there is one; by default worked out"},
+      {"skip", whole(0), unset(), "CSV and LIBSVM: lines to pass over at the top"},
+      {"skip_last", whole(0), unset(), "CSV: lines to pass over at the bottom, such as a total"},
+      {"quotes", flag(), unset(), "CSV: whether a double quote encloses a cell, or is plain text"},
+      {"comments", flag(), unset(),
+       "CSV: whether a line that starts with # is a comment, or a row"}};
 }
 
 std::vector<std::uint32_t> kept_rows(const StoredTable& stored, const Parameters& description) {

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "oracles/data/class_rules.hpp"
+#include "oracles/data/stored_table.hpp"
 #include "oracles/data/transforms.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -44,23 +48,28 @@ Type data_table() {
   using namespace types;
   const Type column = column_name();
   const Type columns = one_or_more(column);
-  return table_of({
-      {"path", path(), required, "a CSV, LIBSVM, NPY, NPZ, HDF5 or IDX file, which may be gzipped"},
+  std::vector<Parameter> fields{
+      {"path", path(), required,
+       "a CSV, LIBSVM, ARFF, NPY, NPZ, HDF5, MAT or IDX file, which may be gzipped"},
       {"labels", path(), unset(), "a second file, with a label for each row"},
       {"label_column", column, unset(),
        "the labels' column or array, in `labels` if that is given"},
       {"group_column", column, unset(), "rows with one value here stay together in a split"},
-      {"similar_classes", one_of({"merge", "keep"}), unset(),
-       "what to do with classes such as cat and CAT; by default they are refused"},
+      ClassRules::similar_classes_parameter(),
+      {"missing", one_of({"drop", "mean"}), unset(),
+       "drop the rows with a missing cell, or fill in the column's mean; either drops rows without "
+       "a label"},
+      ClassRules::not_missing_parameter(),
       {"ignore", columns, Value::List{}, "columns that are not features"},
-      {"categorical", either(flag(), columns), false, "columns to encode one-hot; true for all"},
+      {"as_features", columns, unset(), "columns that look like ids or names, but are features"},
+      {"categorical", either(flag(), either(one_of({"text"}), columns)), false,
+       "columns to encode one-hot; \"text\" for those that hold words, true for all"},
+      {"by_position", flag(), unset(),
+       "pair rows with the labels file's, and columns with other tables', by position, not by "
+       "name"},
       {"feature_names", path(), unset(), "a file with a name on each line"},
       {"array", text(), unset(), "NPZ and HDF5: the features' array; by default X"},
-      {"delimiter", one_of({",", ";", "\t", "|", " "}), unset(), "CSV: by default worked out"},
-      {"decimal", one_of({".", ","}), unset(), "CSV: the decimal mark; by default worked out"},
-      {"header", flag(), unset(), "CSV: whether there is one; by default worked out"},
-      {"label_header", flag(), unset(), "the same for the file of labels"},
-      {"skip", whole(0), unset(), "CSV and LIBSVM: lines to pass over at the top"},
+      {"label_header", flag(), unset(), "CSV: whether the file of labels has a header"},
       {"first_index", whole(0, 1), unset(), "LIBSVM: by default 0 if that index occurs, else 1"},
       {"rows", list_of(whole(0)), unset(), "[first, end): the file's rows to keep"},
       {"where", map_of(one_or_more(class_name())), unset(),
@@ -72,7 +81,11 @@ Type data_table() {
       {"seed", whole(0), 0, "the table's own seed for those three"},
       {"transform", list_of(transform_step()), Value::List{},
        "steps fitted and applied, in order, to the rows kept"},
-  });
+  };
+  std::ranges::copy(
+      layout_parameters(),
+      std::inserter(fields, std::ranges::find(fields, "label_header", &Parameter::name)));
+  return table_of(std::move(fields));
 }
 
 const Labels& labels_of(const Table& table, const Parameters& description) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <cstdlib>
 #include <memory>
 
@@ -13,6 +12,10 @@ namespace {
 
 const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; });
 }
 
 std::string mapped(std::string_view text, unsigned options) {
@@ -48,9 +51,13 @@ bool starts_with_formula_error(std::string_view text) {
 bool spells_missing(std::string_view text) {
   if (text.starts_with('#')) return starts_with_formula_error(text);
   constexpr std::array spellings{"", "?", "na", "n/a", "nan", "null", "<na>"};
-  return text.size() <= 4 && std::ranges::any_of(spellings, [&](std::string_view each) {
-           return boost::iequals(text, each, std::locale::classic());
-         });
+  return text.size() <= 4 && std::ranges::count(spellings, folded(text)) > 0;
+}
+
+Look look_of(std::string_view cell) {
+  if (spells_missing(cell)) return Look::missing;
+  return parse_number(cell) || parse_number(cell, ',') || parse_truth(cell) ? Look::number
+                                                                            : Look::word;
 }
 
 std::optional<std::size_t> first_non_text(std::string_view bytes) {
@@ -75,9 +82,18 @@ std::optional<std::size_t> first_non_text(std::string_view bytes) {
   return std::nullopt;
 }
 
-std::string composed(std::string_view text) { return mapped(text, UTF8PROC_COMPOSE); }
+std::string composed(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : mapped(text, UTF8PROC_COMPOSE);
+}
 
 std::string folded(std::string_view text) {
+  if (is_ascii(text)) {
+    std::string lower(text);
+    for (char& letter : lower) {
+      if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+    }
+    return lower;
+  }
   return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
 }
 

@@ -5,6 +5,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -74,6 +75,11 @@ bool starts_with_formula_error(std::string_view text);
 
 /// Whether this is how some program writes a missing value: nothing, NA, ?, and so on.
 bool spells_missing(std::string_view text);
+
+/// What a cell looks like, before it is known what its column holds.
+enum class Look : std::uint8_t { missing, number, word };
+
+Look look_of(std::string_view cell);
 
 /// The offset of the first byte that is not part of UTF-8 text, if any.
 std::optional<std::size_t> first_non_text(std::string_view bytes);

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 
+#include "oracles/data/class_rules.hpp"
 #include "oracles/data/stored_table.hpp"
 #include "oracles/data/table.hpp"
 #include "oracles/data/text.hpp"
+#include "oracles/labelers/crowd_items.hpp"
 #include "oracles/labelers/latency.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -15,31 +17,59 @@ namespace askbench {
 namespace {
 
 /// Item, worker, label and perhaps seconds: as the user names them, or by those names, or in order.
-std::vector<Value> columns_of(const Parameters& settings, const Inputs& inputs) {
+std::vector<std::size_t> crowd_columns(const Parameters& settings, const ColumnPlan& file) {
+  std::vector<std::size_t> places;
   if (const Value& columns = settings["columns"]; columns.given()) {
     if (columns.list().size() < 3 || columns.list().size() > 4)
       columns.expected("three or four columns");
-    return columns.list();
+    for (const Value& column : columns.list())
+      places.push_back(find_column(column, file.count, file.names));
+    return places;
   }
-  std::vector<std::string> names = read_text_columns(settings["path"], inputs).category_names;
-  const bool headed = names[0] != "column 0";
-  std::ranges::transform(names, names.begin(), folded);
-  std::vector<Value> columns;
   for (const char* name : {"item", "worker", "label", "seconds"}) {
-    const auto place =
-        headed ? std::ranges::find(names, name) - names.begin() : std::ssize(columns);
-    if (place < std::ssize(names)) {
-      columns.push_back(Value(place).from(settings["path"].origin()));
-    } else if (columns.size() < 3) {
-      settings["path"].refuse(
-          fmt::format("it has no column \"{}\" among {}; name its `columns`", name, listed(names)));
+    const auto named =
+        static_cast<std::size_t>(std::ranges::find(file.names, name, folded) - file.names.begin());
+    if (const std::size_t place = file.names.empty() ? places.size() : named; place < file.count) {
+      places.push_back(place);
+    } else if (places.size() < 3) {
+      settings["path"].refuse(fmt::format("it has no column \"{}\" among {}; name its `columns`",
+                                          name, listed(file.names)));
     }
   }
   // A fourth column under another name may be the time, or anything else.
-  if (columns.size() == 3 && names.size() > 3)
+  if (places.size() == 3 && file.count > 3)
     settings["path"].refuse(
         "no further column is called \"seconds\"; say which to read with `columns`");
-  return columns;
+  return places;
+}
+
+/// Leaves out the rows that lack an item, a worker, a label or a time, if `missing` allows that.
+void drop_incomplete_answers(Content& file, std::span<const std::size_t> places,
+                             const Parameters& settings) {
+  const ClassRules rules({&settings, 1});
+  std::vector<std::uint32_t> rows = first_items(file.rows);
+  for (const std::size_t place : places) {
+    const Labels& column = file.categories[place];
+    const std::vector<bool> missing = rules.missing_classes(column);
+    std::erase_if(rows, [&](std::uint32_t row) {
+      const bool lacks = missing[column.ids[row]];
+      if (!lacks || settings["missing"].given()) return lacks;
+      settings["path"].refuse(fmt::format(
+          R"({}: {}: the value of "{}" is missing; set `missing = "drop"` to leave out such answers, or list a mark that is a real label under `not_missing`)",
+          settings["path"].path().string(), row_place(file, row),
+          printable(file.category_names[place])));
+    });
+  }
+  if (rows.size() == file.rows) return;
+  if (rows.empty()) settings["missing"].refuse("no answer is left");
+  for (Labels& column : file.categories) {
+    column = column.select(rows);
+    drop_unused_classes(std::array{&column});
+  }
+  if (!file.lines.empty()) {
+    for (std::size_t i = 0; i < rows.size(); ++i) file.lines[i] = file.lines[rows[i]];
+  }
+  file.rows = rows.size();
 }
 
 /// Each of the file's labels as one of the oracle's classes.
@@ -52,14 +82,12 @@ std::vector<std::uint32_t> matched_classes(const Labels& labels, const Parameter
     for (const Value& name : positive.list()) classes[labels.find(name)] = 1;
     return classes;
   }
+  const Labels known{{}, answers.classes};
   std::ranges::transform(labels.classes, classes.begin(), [&](const std::string& name) {
-    const auto found = std::ranges::find(answers.classes, name);
-    if (found == answers.classes.end()) {
-      settings["path"].refuse(fmt::format("the label \"{}\" is none of {}{}", printable(name),
-                                          listed(answers.classes),
-                                          answers.numeric ? "; name the `positive` ones" : ""));
-    }
-    return static_cast<std::uint32_t>(found - answers.classes.begin());
+    if (const auto found = known.match(name)) return *found;
+    settings["path"].refuse(fmt::format("the label \"{}\" is none of {}{}", printable(name),
+                                        listed(answers.classes),
+                                        answers.numeric ? "; name the `positive` ones" : ""));
   });
   return classes;
 }
@@ -68,54 +96,54 @@ std::vector<std::uint32_t> matched_classes(const Labels& labels, const Parameter
 
 Type Crowd::type() {
   using namespace types;
-  return table_of(
-      {{"path", path(), required,
-        "a table of answers, with the columns item, worker, label and perhaps seconds"},
-       {"columns", list_of(column_name()), unset(), "those columns, if they have other names"},
-       {"items", path(), unset(),
-        "a table whose first column names the item of each data row; by default items are row "
-        "numbers"},
-       {"positive", one_or_more(class_name()), unset(),
-        "in search, the labels that mean yes; by default 1, against 0"}});
+  std::vector<Parameter> fields{
+      {"path", path(), required,
+       "a table of answers, with the columns item, worker, label and perhaps seconds"},
+      {"columns", list_of(column_name()), unset(), "those columns, if they have other names"},
+      {"id_column", column_name(), unset(),
+       "the column of the oracle's table that names the items; by default one with the items' "
+       "header"},
+      {"items", path(), unset(), "or a table whose first column names the item of each data row"},
+      {"first_item", whole(0, 1), unset(),
+       "or the items are row numbers, counted from this; by default 0"},
+      {"positive", one_or_more(class_name()), unset(),
+       "in search, the labels that mean yes; by default 1, against 0"},
+      {"missing", one_of({"drop"}), unset(),
+       "leave out answers with a missing cell; by default they are refused"},
+      ClassRules::not_missing_parameter(),
+      ClassRules::similar_classes_parameter()};
+  std::ranges::copy(layout_parameters(), std::back_inserter(fields));
+  return table_of(std::move(fields));
 }
 
-Crowd::Crowd(const Parameters& settings, const Answers& answers, const Inputs& inputs) {
+Crowd::Crowd(const Parameters& settings, const Answers& answers, const Inputs& inputs,
+             const Parameters& oracle) {
   const Value& path = settings["path"];
   if (answers.classes.empty())
     path.refuse("a crowd names classes, and this oracle's answers are not classes");
-  const std::vector<Labels> columns =
-      read_class_columns(path, columns_of(settings, inputs), inputs);
-  const Labels& items = columns[0];
-  const std::vector<std::uint32_t> classes = matched_classes(columns[2], settings, answers);
-  timed_ = columns.size() == 4;
+  const Value& named = settings["columns"];
+  Content file =
+      read_text_columns(path, settings, named.given() ? named.list() : Value::List{}, inputs);
+  const std::vector<std::size_t> places = crowd_columns(settings, file.plan);
+  drop_incomplete_answers(file, places, settings);
+  timed_ = places.size() == 4;
   const std::vector<double> seconds =
-      timed_ ? durations(columns[3], path) : std::vector<double>(items.ids.size());
-  items_.resize(items.classes.size());
-  for (std::size_t i = 0; i < items.ids.size(); ++i) {
-    items_[items.ids[i]].push_back({columns[1].ids[i], classes[columns[2].ids[i]], seconds[i]});
-    most_records_ = std::max(most_records_, items_[items.ids[i]].size());
-  }
+      timed_ ? durations(file, places[3], path) : std::vector<double>(file.rows);
 
-  std::unordered_map<std::string_view, std::uint32_t> by_name;
-  for (std::uint32_t item = 0; item < items.classes.size(); ++item)
-    by_name[items.classes[item]] = item;
-  if (const Value& table = settings["items"]; table.given()) {
-    const Labels names = read_class_columns(table, {Value(0).from(table.origin())}, inputs)[0];
-    for (std::uint32_t row = 0; row < names.ids.size(); ++row) {
-      if (const auto found = by_name.find(names.classes[names.ids[row]]); found != by_name.end())
-        item_of_row_[row] = found->second;
-    }
-    if (item_of_row_.empty()) table.refuse("it names none of the items that have answers");
-    return;
-  }
-  for (const auto& [name, item] : by_name) {
-    std::uint32_t row = 0;
-    const auto [end, error] = std::from_chars(name.begin(), name.end(), row);
-    if (error != std::errc{} || end != name.end())
-      path.refuse(
-          fmt::format("the item \"{}\" is not a row number; say which row is which with `items`",
-                      printable(name)));
-    item_of_row_[row] = item;
+  KeyColumn items{file.category_names[places[0]], !file.plan.names.empty(),
+                  file.categories[places[0]]};
+  item_of_row_ = match_items(items, settings, oracle, inputs);
+  Labels workers = file.categories[places[1]];
+  Labels labels = file.categories[places[2]];
+  const ClassRules rules({&settings, 1});
+  rules.settle(workers);
+  rules.settle(labels);
+  const std::vector<std::uint32_t> classes = matched_classes(labels, settings, answers);
+  items_.resize(items.values.classes.size());
+  for (std::size_t i = 0; i < file.rows; ++i) {
+    std::vector<Record>& records = items_[items.values.ids[i]];
+    records.push_back({workers.ids[i], classes[labels.ids[i]], seconds[i]});
+    most_records_ = std::max(most_records_, records.size());
   }
 }
 

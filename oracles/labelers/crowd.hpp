@@ -20,7 +20,10 @@ class Crowd {
 
   static Type type();
 
-  Crowd(const Parameters& settings, const Answers& answers, const Inputs& inputs);
+  /// `oracle` holds the oracle's parameters, whose data table has the rows that the items stand
+  /// for.
+  Crowd(const Parameters& settings, const Answers& answers, const Inputs& inputs,
+        const Parameters& oracle = {});
 
   /// The records on a row of the oracle's file; there may be none.
   std::span<const Record> on(std::uint32_t row) const;

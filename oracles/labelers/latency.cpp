@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oracles/data/identifiers.hpp"
 #include "oracles/data/stored_table.hpp"
 #include "oracles/data/table.hpp"
 #include "oracles/data/text.hpp"
@@ -17,38 +18,34 @@ namespace {
 
 std::vector<double> read_times(const Value& setting, const Inputs& inputs) {
   const Value& file = setting["file"];
-  const Content content = read_text_columns(file, inputs);
+  const Value& column = setting["column"];
+  const Content content = read_text_columns(
+      file, setting, column.given() ? Value::List{column} : Value::List{}, inputs);
   const std::vector<Labels>& columns = content.categories;
+  if (column.given())
+    return durations(content, find_column(column, columns.size(), content.plan.names), file);
   std::vector<Item> numeric = first_items(columns.size());
   std::erase_if(numeric, [&](Item each) {
-    return std::ranges::none_of(columns[each].classes, [](const std::string& text) {
-      return parse_number(text).has_value();
-    });
+    return std::ranges::count(columns[each].classes, Look::number, look_of) == 0;
   });
-  if (!setting["column"].given() && numeric.size() != 1)
+  if (numeric.size() != 1 || is_id_header(content.category_names[numeric[0]]))
     file.refuse(
         fmt::format("say which `column` has the times: {}", listed(content.category_names)));
-  const Value column =
-      setting["column"].given() ? setting["column"] : Value(numeric[0]).from(file.origin());
-  for (const Labels& each : columns) {
-    if (const std::string last = folded(each.classes[each.ids.back()]);
-        last.starts_with("total") || last == "sum")
-      file.refuse("its last row is a total; remove that");
-  }
-  return durations(read_class_columns(file, {column}, inputs)[0], file);
+  return durations(content, numeric[0], file);
 }
 
 }  // namespace
 
 Type Latency::type() {
   using namespace types;
-  return either(
-      real_from(0),
-      table_of({{"exponential", real_above(0), unset(), "an exponential time with this mean"},
-                {"lognormal", real_above(0), unset(), "a log-normal time with this median"},
-                {"sigma", real_above(0), unset(), "the deviation of its logarithm; by default 1"},
-                {"file", path(), unset(), "a time drawn from a column of this table"},
-                {"column", column_name(), unset(), "that column, if several hold numbers"}}));
+  std::vector<Parameter> fields{
+      {"exponential", real_above(0), unset(), "an exponential time with this mean"},
+      {"lognormal", real_above(0), unset(), "a log-normal time with this median"},
+      {"sigma", real_above(0), unset(), "the deviation of its logarithm; by default 1"},
+      {"file", path(), unset(), "a time drawn from a column of this table"},
+      {"column", column_name(), unset(), "that column, if several hold numbers"}};
+  std::ranges::copy(layout_parameters(), std::back_inserter(fields));
+  return either(real_from(0), table_of(std::move(fields)));
 }
 
 Latency Latency::from(const Value& setting, const Inputs& inputs) {
@@ -59,6 +56,10 @@ Latency Latency::from(const Value& setting, const Inputs& inputs) {
     setting.refuse("give exactly one of `exponential`, `lognormal` and `file`");
   if (given("sigma") && !given("lognormal")) setting["sigma"].refuse("it goes with `lognormal`");
   if (given("column") && !given("file")) setting["column"].refuse("it goes with `file`");
+  for (const Parameter& key : layout_parameters()) {
+    if (setting[key.name].given() && !given("file"))
+      setting[key.name].refuse("it goes with `file`");
+  }
   if (given("exponential"))
     return {[mean = setting["exponential"].real()](Random& random) {
       return mean * random.exponential();
@@ -75,12 +76,21 @@ Latency Latency::from(const Value& setting, const Inputs& inputs) {
   return {[&times](Random& random) { return times[random.below(times.size())]; }};
 }
 
-std::vector<double> durations(const Labels& column, const Value& blamed) {
-  const std::vector<double> values = column.numbers(blamed);
-  if (std::ranges::min(values) < 0)
-    blamed.refuse(fmt::format("a time is {}", std::ranges::min(values)));
-  std::vector<double> times(column.ids.size());
-  std::ranges::transform(column.ids, times.begin(), [&](std::uint32_t id) { return values[id]; });
+std::vector<double> durations(const Content& content, std::size_t column, const Value& path) {
+  const Labels& cells = content.categories[column];
+  std::vector<double> values(cells.classes.size());
+  std::ranges::transform(cells.classes, values.begin(),
+                         [](const std::string& cell) { return parse_number(cell).value_or(-1); });
+  std::vector<double> times;
+  for (const std::uint32_t id : cells.ids) {
+    if (!(values[id] >= 0 && values[id] <= types::largest_real)) {
+      path.refuse(
+          fmt::format("{}: {}: a time is {}; expected a number from 0", path.path().string(),
+                      row_place(content, times.size()),
+                      cells.classes[id].empty() ? "missing" : printable(cells.classes[id])));
+    }
+    times.push_back(values[id]);
+  }
   return times;
 }
 

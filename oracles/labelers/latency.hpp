@@ -2,8 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
-#include "oracles/data/labels.hpp"
 #include "sim/inputs.hpp"
 #include "sim/random.hpp"
 #include "sim/settings/parameters.hpp"
@@ -19,8 +19,10 @@ struct Latency {
   std::optional<double> constant{};
 };
 
-/// Each row's time in a column of them.
-std::vector<double> durations(const Labels& column, const Value& blamed);
+struct Content;
+
+/// Each row's time in one of the categories of the file at `path`.
+std::vector<double> durations(const Content& content, std::size_t column, const Value& path);
 
 /// The part of each day in which a labeler takes on work.
 class Hours {

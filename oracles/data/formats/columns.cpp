@@ -1,77 +1,91 @@
 #include "oracles/data/formats/columns.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
+
+#include "oracles/data/text.hpp"
 
 namespace askbench {
 namespace {
 
-std::vector<Labels> labels_in(const Matrix& matrix, std::span<const std::uint32_t> columns) {
-  std::vector<LabelCollector> collectors(columns.size());
+void collect_cell(LabelCollector& collector, double cell, const Column* column) {
+  if (std::isnan(cell)) return collector.add("");
+  if (column == nullptr || column->holds == Holds::numbers) return collector.add(cell);
+  collector.add(trimmed(column->levels.at(static_cast<std::size_t>(cell))));
+}
+
+std::vector<Labels> labels_in(const Matrix& matrix, std::span<const std::uint32_t> places,
+                              std::span<const Column> columns) {
+  std::vector<LabelCollector> collectors(places.size());
   for (LabelCollector& collector : collectors) collector.reserve(matrix.rows());
   // A few rows at a time, so that each collector is given a run of values.
   constexpr std::size_t block = 32;
   std::vector<std::vector<double>> rows(block);
-  for (std::size_t first = 0; first < matrix.rows() && !columns.empty(); first += block) {
+  for (std::size_t first = 0; first < matrix.rows() && !places.empty(); first += block) {
     const std::size_t count = std::min(block, matrix.rows() - first);
     for (std::size_t row = 0; row < count; ++row) rows[row] = matrix.row(first + row);
-    for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const Column* column = columns.empty() ? nullptr : &columns[places[i]];
       for (std::size_t row = 0; row < count; ++row)
-        collectors[i].add(rows[row][columns[i]], first + row);
+        collect_cell(collectors[i], rows[row][places[i]], column);
     }
   }
-  std::vector<Labels> labels(columns.size());
-  for (std::size_t i = 0; i < columns.size(); ++i) labels[i] = std::move(collectors[i]).finish();
+  std::vector<Labels> labels(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) labels[i] = std::move(collectors[i]).finish();
   return labels;
+}
+
+std::shared_ptr<const Matrix> numbers_in(std::shared_ptr<const Matrix> cells,
+                                         const std::vector<std::uint32_t>& places) {
+  if (places.empty()) return nullptr;
+  if (places.size() == cells->columns()) return cells;
+  if (cells->sparse() == nullptr) return select_columns(std::move(cells), places);
+  std::vector<double> weights(cells->columns());
+  for (const std::uint32_t place : places) weights[place] = 1;
+  return weigh_columns(std::move(cells), weights);
 }
 
 }  // namespace
 
-ColumnPlan::ColumnPlan(const Request& request, std::size_t count,
-                       std::span<const std::string> names) {
-  const auto place = [&](const Value& column) {
-    return static_cast<std::uint32_t>(find_column(column, count, names));
-  };
-  std::ranges::transform(request.class_columns, std::back_inserter(classes), place);
-  if (request.label_count) {
-    if (!classes.empty()) return;
-    if (count != 1) {
-      throw FormatError(fmt::format(
-          "it has {} values in a row; labels have one, unless `label_column` chooses it", count));
-    }
-    classes = {0};
-    return;
-  }
-  enum class Use : std::uint8_t { number, category, other };
-  std::vector uses(count, request.all_categorical ? Use::category : Use::number);
-  for (const Value& column : request.categorical) uses[place(column)] = Use::category;
-  for (const Value& column : request.ignored) uses[place(column)] = Use::other;
-  for (const std::uint32_t column : classes) uses[column] = Use::other;
-  for (std::uint32_t column = 0; column < count; ++column) {
-    if (uses[column] == Use::number) numbers.push_back(column);
-    if (uses[column] == Use::category) categories.push_back(column);
-  }
+std::vector<std::uint32_t> collected_columns(const ColumnPlan& plan) {
+  std::vector<std::uint32_t> places = plan.categories;
+  std::ranges::copy(plan.classes, std::back_inserter(places));
+  std::ranges::copy(plan.keys, std::back_inserter(places));
+  return places;
 }
 
-Content split_columns(std::shared_ptr<const Matrix> matrix, const Request& request) {
-  ColumnPlan plan(request, matrix->columns(), {});
-  Content content{.rows = matrix->rows()};
-  if (plan.numbers.size() == matrix->columns()) {
-    content.numbers = std::move(matrix);
-    return content;
+Content content_by_plan(ColumnPlan plan, std::vector<Labels> collected) {
+  Content content;
+  auto next = std::make_move_iterator(collected.begin());
+  for (const std::uint32_t column : plan.categories) {
+    content.categories.push_back(*next++);
+    content.category_names.push_back(plan.name(column));
   }
-  if (matrix->sparse() != nullptr) {
-    throw FormatError(
-        "it is sparse, so its columns cannot serve as labels, categories or domains, or be "
-        "ignored");
+  for (std::size_t i = 0; i < plan.classes.size(); ++i) content.class_columns.push_back(*next++);
+  for (const std::uint32_t column : plan.keys)
+    content.keys.push_back({plan.name(column), !plan.names.empty(), *next++});
+  if (!plan.names.empty()) {
+    for (const std::uint32_t column : plan.numbers)
+      content.number_names.push_back(plan.names[column]);
   }
-  content.class_columns = labels_in(*matrix, plan.classes);
-  content.categories = labels_in(*matrix, plan.categories);
-  for (const std::uint32_t column : plan.categories)
-    content.category_names.push_back(fmt::format("column {}", column));
-  if (!plan.numbers.empty())
-    content.numbers = select_columns(std::move(matrix), std::move(plan.numbers));
+  content.plan = std::move(plan);
+  return content;
+}
+
+Content split_columns(std::shared_ptr<const Matrix> cells, const Request& request,
+                      std::span<const Column> columns) {
+  std::vector<std::string> names;
+  std::vector<Holds> holds;
+  for (const Column& column : columns) {
+    names.push_back(column.name);
+    holds.push_back(column.holds);
+  }
+  ColumnPlan plan(request, cells->columns(), names, holds);
+  std::vector<Labels> collected = labels_in(*cells, collected_columns(plan), columns);
+  Content content = content_by_plan(std::move(plan), std::move(collected));
+  content.rows = cells->rows();
+  content.may_lack_numbers = !columns.empty();
+  content.numbers = numbers_in(std::move(cells), content.plan.numbers);
   return content;
 }
 

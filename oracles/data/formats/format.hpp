@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "oracles/data/formats/column_plan.hpp"
 #include "oracles/data/labels.hpp"
 #include "sim/inputs.hpp"
 #include "sim/math/matrix.hpp"
@@ -43,24 +44,42 @@ struct Request {
   bool own_labels = true;
   /// Set for a file of labels to how many it should hold. They come back as its one class column.
   std::optional<std::size_t> label_count;
+  /// Whether to read the columns that are not features as keys, to match the rows to another
+  /// file's.
+  bool wants_keys = false;
 
   // What the user says of the layout. Whatever is not said is worked out from the file.
   std::string array;  ///< The features, in a file of several arrays.
   std::optional<char> delimiter;
   std::optional<char> decimal;
   std::optional<bool> header;
+  std::optional<bool> quotes;
+  std::optional<bool> comments;
   std::optional<std::size_t> skip;
+  std::optional<std::size_t> skip_last;
   std::optional<std::size_t> first_index;
 };
 
+/// A column that may say which row is which.
+struct KeyColumn {
+  std::string name;    ///< Empty for an index column, as pandas and R write it.
+  bool named = false;  ///< Whether the name is from a header.
+  Labels values;
+};
+
+/// What a file holds. Its classes are as the file spells them, and no cell has been judged yet.
 struct Content {
   std::size_t rows = 0;
   /// The columns of numbers, or null if there are none.
   std::shared_ptr<const Matrix> numbers{};
+  bool may_lack_numbers = false;  ///< Whether some of those may be NaN, which marks a missing cell.
   std::vector<std::string> number_names{};  ///< Empty if the file has none.
   std::vector<Labels> categories{};
   std::vector<std::string> category_names{};
   std::vector<Labels> class_columns{};
+  std::vector<KeyColumn> keys{};
+  ColumnPlan plan{};                   ///< Where in the file each of those columns lies.
+  std::vector<std::uint32_t> lines{};  ///< The line of each row, if the file is text.
   /// The labels that the format itself sets apart.
   std::optional<Labels> labels{};
   /// How the file was read, in a few words.

@@ -55,6 +55,8 @@ class LibsvmReader {
     const std::string_view label = take_word(line);
     if (label.empty()) return;
     if (is_entry(label)) refuse(label, "a label before the index:value pairs");
+    if (label.find(',') != std::string_view::npos)
+      refuse(label, "one label; give each row a single one, such as 1 or 0 for the class sought");
     entries_.clear();
     while (!(line = trimmed(line)).empty() && !line.starts_with('#')) {
       ++word_;
@@ -64,9 +66,12 @@ class LibsvmReader {
         add_entry(line);
       }
     }
-    if (rows_.size() == 0 && entries_.empty() && !parse_number(label))
-      refuse(label, "a row; start a title with #");
-    labels_.add(label, number);
+    if (rows_.size() == 0 && entries_.empty()) {
+      if (!parse_number(label)) refuse(label, "a row");
+      starts_with_zeros_ = true;
+    }
+    labels_.add(label);
+    lines_.push_back(static_cast<std::uint32_t>(number));
     if (!std::ranges::is_sorted(entries_, {}, &Entry::index))
       std::ranges::sort(entries_, {}, &Entry::index);
     if (const auto twice = std::ranges::adjacent_find(entries_, {}, &Entry::index);
@@ -85,14 +90,14 @@ class LibsvmReader {
 
   Content finish() && {
     if (rows_.size() == 0) throw FormatError("it has no rows");
-    if (const auto line = labels_.first_missing())
-      throw FormatError(fmt::format("line {}: the label is missing", *line));
     const std::size_t first = request_.first_index.value_or(least_ == 0 ? 0 : 1);
     for (std::uint32_t& column : rows_.columns) column -= static_cast<std::uint32_t>(first);
     Content content = split_columns(
         std::make_shared<SparseMatrix>(std::max(most_, first) + 1 - first, std::move(rows_)),
         request_);
     content.labels = std::move(labels_).finish();
+    content.lines = std::move(lines_);
+    refuse_row_count(content);
     content.layout = fmt::format("LIBSVM, counted from {}", first);
     content.indices = {first, request_.first_index || first == 0};
     return content;
@@ -100,8 +105,21 @@ class LibsvmReader {
 
  private:
   [[noreturn]] void refuse(std::string_view word, std::string_view allowed) const {
-    throw FormatError(fmt::format("line {}, column {}: found \"{}\", expected {}", line_, word_,
-                                  printable(word), allowed));
+    throw FormatError(fmt::format(
+        "line {}, column {}: found \"{}\", expected {}{}", line_, word_, printable(word), allowed,
+        rows_.size() > 0 ? "" : fmt::format("; if this line is no row, set `skip = {}`", line_)));
+  }
+
+  /// Some files open with their number of rows, which would pass for a row of zeros.
+  void refuse_row_count(const Content& content) const {
+    const Labels& labels = *content.labels;
+    if (starts_with_zeros_ && !request_.skip && std::ranges::count(labels.ids, 0) == 1 &&
+        labels.classes[0] == std::to_string(content.rows - 1)) {
+      throw FormatError(
+          fmt::format("line {0}: this could be a row or the number of rows; say which with `skip = "
+                      "0` or `skip = {0}`",
+                      content.lines[0]));
+    }
   }
 
   void add_entry(std::string_view& line) {
@@ -121,6 +139,8 @@ class LibsvmReader {
   const Request& request_;
   SparseRows rows_;
   LabelCollector labels_;
+  std::vector<std::uint32_t> lines_;
+  bool starts_with_zeros_ = false;
   std::vector<Entry> entries_;
   std::size_t least_ = most_columns;
   std::size_t most_ = 0;
@@ -132,7 +152,9 @@ class LibsvmReader {
 
 bool looks_like_libsvm(std::string_view text) {
   text = text.substr(0, std::size_t{1} << 20U);
-  while (!text.empty()) {
+  // Titles and rows of zeros tell nothing, but rows of numbers in another format do. The first of
+  // those may be a line of counts.
+  for (std::size_t other_rows = 0; other_rows < 2 && !text.empty();) {
     std::string_view line = take_line(text);
     const std::string_view first = take_word(line);
     std::size_t pairs = is_entry(first) ? 1 : 0;
@@ -141,10 +163,9 @@ bool looks_like_libsvm(std::string_view text) {
       if (!word.starts_with("qid:")) ++(is_entry(word) ? pairs : others);
     }
     if (pairs > others) return true;
-    // Titles and rows of zeros tell nothing, but a row of numbers in another format does.
     if (parse_number(first.substr(0, first.find_first_of(",;"))) &&
         (others > pairs || first.find(';') != std::string_view::npos))
-      return false;
+      ++other_rows;
   }
   return false;
 }

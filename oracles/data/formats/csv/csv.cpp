@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "oracles/data/formats/csv/rows.hpp"
-#include "oracles/data/formats/csv/sample.hpp"
 #include "sim/math/buffer.hpp"
 #include "sim/threads/parallel.hpp"
 
@@ -60,8 +59,11 @@ std::vector<Stretch> stretches_of(const CsvLayout& layout, std::size_t bytes) {
   return stretches;
 }
 
-Content read_body(const CsvLayout& layout, const ColumnPlan& plan, std::optional<char> decimal,
-                  std::size_t stretch_bytes) {
+/// Reads the rows. If it meets words where the layout has numbers, it corrects the layout and gives
+/// nothing.
+std::optional<Content> read_body(CsvLayout& layout, const Request& request,
+                                 std::size_t stretch_bytes) {
+  const ColumnPlan plan(request, layout.columns, layout.names, layout.holds);
   std::vector<Stretch> stretches = stretches_of(layout, stretch_bytes);
   const std::size_t room = stretches.back().first_row;
   stretches.pop_back();
@@ -75,44 +77,42 @@ Content read_body(const CsvLayout& layout, const ColumnPlan& plan, std::optional
   std::vector<std::unique_ptr<CsvRows>> readers(stretches.size());
   for_each_block(stretches.size(), 1, [&](std::size_t i, std::size_t) {
     Stretch& stretch = stretches[i];
-    readers[i] = std::make_unique<CsvRows>(stretch.text, stretch.first_line, layout, plan, decimal);
+    readers[i] = std::make_unique<CsvRows>(stretch.text, stretch.first_line, layout, plan, request);
     stretch.rows = readers[i]->read(values->span().subspan(stretch.first_row * width));
   });
 
-  Content content{.layout = layout.describe()};
-  for (std::size_t i = 0; i < stretches.size(); content.rows += stretches[i++].rows) {
+  for (std::size_t i = 0, rows = 0; i < stretches.size(); rows += stretches[i++].rows) {
     if (i > 0) readers[0]->append(*std::exchange(readers[i], nullptr));
-    if (content.rows == stretches[i].first_row) continue;
+    if (rows == stretches[i].first_row) continue;
     std::ranges::copy(
         values->span().subspan(stretches[i].first_row * width, stretches[i].rows * width),
-        values->span().subspan(content.rows * width).begin());
+        values->span().subspan(rows * width).begin());
   }
-  std::move(*readers[0]).finish(content);
+  if (const std::vector<bool>& worded = readers[0]->worded();
+      std::ranges::count(worded, true) > 0) {
+    for (const std::uint32_t column : plan.numbers) {
+      if (worded[column]) layout.holds[column] = Holds::text;
+    }
+    return std::nullopt;
+  }
+  Content content = std::move(*readers[0]).finish();
   if (width > 0)
     content.numbers =
         std::make_shared<DenseMatrix>(width, values->span().first(content.rows * width), values);
   return content;
 }
 
-Content read_table(const CsvLayout& layout, const Request& request) {
-  const ColumnPlan plan(request, layout.columns, layout.names);
-  Content content;
-  try {
-    content = read_body(layout, plan, request.decimal,
-                        std::max(std::size_t{1} << 18U, 4096 * layout.columns));
-  } catch (const FormatError&) {
-    // A cut may have fallen within quotes. If not, this finds the file's first fault.
-    content = read_body(layout, plan, request.decimal, layout.body.size());
+Content read_rows(CsvLayout layout, const Request& request) {
+  std::optional<Content> content;
+  while (!content) {
+    try {
+      content = read_body(layout, request, std::max(std::size_t{1} << 18U, 4096 * layout.columns));
+    } catch (const FormatError&) {
+      // A cut may have fallen within quotes. If not, this finds the file's first fault.
+      content = read_body(layout, request, layout.body.size());
+    }
   }
-  for (const std::uint32_t column : plan.categories) {
-    content.category_names.push_back(layout.names.empty() ? fmt::format("column {}", column)
-                                                          : layout.names[column]);
-  }
-  if (!layout.names.empty()) {
-    for (const std::uint32_t column : plan.numbers)
-      content.number_names.push_back(layout.names[column]);
-  }
-  return content;
+  return std::move(*content);
 }
 
 /// Whether a file of words has one too many, because the first is a name that never comes again.
@@ -125,7 +125,7 @@ bool first_is_a_name(const Labels& labels, std::size_t expected) {
 
 Content read_csv(std::string_view text, const Request& request) {
   const CsvLayout layout = find_layout(text, request);
-  Content content = read_table(layout, request);
+  Content content = read_rows(layout, request);
   if (request.label_count && !request.header && layout.names.empty() &&
       first_is_a_name(content.class_columns[0], *request.label_count)) {
     Request with_header = request;

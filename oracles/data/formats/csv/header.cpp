@@ -1,57 +1,70 @@
 #include "oracles/data/formats/csv/header.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <map>
+#include <vector>
 
-#include "oracles/data/formats/csv/sample.hpp"
+#include "oracles/data/identifiers.hpp"
 #include "oracles/data/text.hpp"
-#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {
 
-template <class Test>
-std::size_t count_in(std::span<const Cells> rows, std::size_t column, const Test& test) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(rows, [&](Cells row) { return test(row[column]); }));
-}
-
-bool holds_numbers(std::span<const Cells> rows, std::size_t column) {
-  const auto count = [&](Look look) {
-    return count_in(rows, column, [&](const std::string& cell) { return look_of(cell) == look; });
-  };
-  return count(Look::number) > count(Look::word);
+bool is_usual_name(const std::string& cell) {
+  constexpr std::array usual{"label", "labels", "class", "classes", "target", "category", "y", "x"};
+  return std::ranges::count(usual, folded(cell)) > 0 || is_id_header(cell);
 }
 
 /// How the first row's cells stand to their columns.
-struct Evidence {
+struct HeaderEvidence {
   std::size_t names = 0;    ///< Words above numbers.
-  std::size_t numbers = 0;  ///< Numbers above numbers.
   std::size_t repeats = 0;  ///< Words that come again in their column.
   std::size_t novel = 0;    ///< Words that do not, above words.
-  /// Whether the numbers are 0, 1, 2, ..., which pandas writes for columns that have no names.
-  bool counting = true;
-  std::size_t fractional = 0;  ///< Columns in which all the numbers below have decimals.
+  std::size_t foreign = 0;  ///< Novel words above a column in which every word comes again.
+  std::vector<double> numbers;
+  std::size_t whole_above_fractions = 0;
 
-  Evidence(Cells top, std::span<const Cells> below) {
+  HeaderEvidence(Cells top, std::span<const Cells> below) {
     for (std::size_t j = 0; j < top.size(); ++j) {
       const Look look = look_of(top[j]);
       if (look == Look::number) {
-        counting = counting && top[j] == std::to_string(numbers);
-        ++numbers;
-        const auto has_decimals = [](const std::string& cell) {
-          return cell.find_first_of(".,e") != std::string::npos;
-        };
-        fractional += !below.empty() && count_in(below, j, has_decimals) == below.size() ? 1 : 0;
+        weigh_number(top[j], below, j);
       } else if (look == Look::word && holds_numbers(below, j)) {
         ++names;
       } else if (look == Look::word) {
-        ++(count_in(below, j, [&](const std::string& cell) { return cell == top[j]; }) > 0 ? repeats
-                                                                                           : novel);
+        weigh_word(top[j], below, j);
       }
     }
+  }
+
+  void weigh_number(const std::string& cell, std::span<const Cells> below, std::size_t column) {
+    numbers.push_back(parse_number(cell).value_or(NAN));
+    const auto has_fraction = [&](Cells row) {
+      return row[column].find_first_of(".,e") != std::string::npos;
+    };
+    if (!below.empty() && std::ranges::all_of(below, has_fraction) &&
+        cell.find_first_of(".,e") == std::string::npos)
+      ++whole_above_fractions;
+  }
+
+  void weigh_word(const std::string& cell, std::span<const Cells> below, std::size_t column) {
+    std::map<std::string, std::size_t> counts;
+    for (const Cells row : below) ++counts[folded(row[column])];
+    if (counts.contains(folded(cell))) {
+      ++repeats;
+      return;
+    }
+    ++novel;
+    const auto recurs = [](const auto& entry) { return entry.second > 1; };
+    if (counts.size() > 1 && std::ranges::all_of(counts, recurs)) ++foreign;
+  }
+
+  /// Whether there are so many numbers, each 1 more than the last, as in 0, 1, 2 or in years.
+  bool counts(std::size_t least) const {
+    const auto breaks = [](double left, double right) { return right != left + 1; };
+    return numbers.size() >= least && std::ranges::adjacent_find(numbers, breaks) == numbers.end();
   }
 };
 
@@ -64,49 +77,49 @@ bool asks_by_name(Cells top, const Request& request) {
          std::ranges::any_of(request.categorical, named);
 }
 
-bool usual_label_name(const std::string& cell) {
-  constexpr std::array usual{"label", "labels", "class", "classes", "target", "category", "y", "x"};
-  return std::ranges::count(usual, folded(cell)) > 0;
+FirstRow judge_words(Cells top, const HeaderEvidence& evidence, const Request& request) {
+  if (evidence.names > 0)
+    return evidence.repeats == 0 || evidence.names > 1 ? FirstRow::header : FirstRow::unclear;
+  if (evidence.novel == 0) return FirstRow::data;
+  if (evidence.repeats == 0 && (evidence.foreign > 1 || std::ranges::any_of(top, is_usual_name)))
+    return FirstRow::header;
+  // The number of labels that are wanted will tell.
+  return request.label_count ? FirstRow::data : FirstRow::unclear;
 }
 
-/// The first row has numbers, and nothing else speaks for or against it.
-Verdict judge_numbers(Cells top, const Evidence& evidence) {
-  if (!evidence.counting) return Verdict::data;
-  if (top[0].empty()) return Verdict::header;
-  if (evidence.numbers >= 3 && evidence.fractional == evidence.numbers) return Verdict::header;
-  const bool striking =
-      evidence.numbers >= 5 || (evidence.numbers >= 2 && evidence.fractional == evidence.numbers);
-  return striking ? Verdict::unclear : Verdict::data;
+FirstRow judge_numbers(Cells top, const HeaderEvidence& evidence, std::size_t rows) {
+  // For columns without names pandas writes 0, 1, 2, after an empty cell for its index.
+  if (evidence.counts(2) && evidence.numbers[0] == 0 && evidence.repeats == 0 &&
+      (top[0].empty() ||
+       (evidence.names + evidence.novel > 0 && std::ranges::any_of(top, is_usual_name))))
+    return FirstRow::header;
+  if (evidence.names > 0) return FirstRow::unclear;
+  if (evidence.repeats > 0) return FirstRow::data;
+  constexpr std::size_t rows_to_show_all_classes = 12;
+  const bool odd_words = (evidence.foreign > 0 && rows >= rows_to_show_all_classes) ||
+                         (evidence.novel > 0 && std::ranges::any_of(top, is_usual_name));
+  const bool odd_numbers =
+      evidence.counts(evidence.novel > 0 ? 3 : 5) ||
+      (evidence.counts(2) && evidence.whole_above_fractions == evidence.numbers.size());
+  return odd_words || odd_numbers ? FirstRow::unclear : FirstRow::data;
 }
 
 }  // namespace
 
-Verdict judge_header(Cells top, std::span<const Cells> below, const Request& request) {
-  if (asks_by_name(top, request)) return Verdict::header;
-  const Evidence evidence(top, below);
-  if (evidence.numbers == 0) {
-    if (evidence.names > 0)
-      return evidence.repeats == 0 || evidence.names > 1 ? Verdict::header : Verdict::unclear;
-    if (evidence.repeats > 0 || evidence.novel == 0) return Verdict::data;
-    // A lone word may just be a rare class. The reader also has the count of labels to go by.
-    return evidence.novel > 1 || usual_label_name(top.back()) ? Verdict::header : Verdict::data;
+bool holds_numbers(std::span<const Cells> rows, std::size_t column) {
+  std::ptrdiff_t lead = 0;
+  for (const Cells row : rows) {
+    const Look look = look_of(row[column]);
+    if (look != Look::missing) lead += look == Look::number ? 1 : -1;
   }
-  if (evidence.repeats > 0 && evidence.names == 0) return Verdict::data;
-  const bool named =
-      evidence.names > 0 || (evidence.novel > 0 && std::ranges::any_of(top, usual_label_name));
-  if (!named) return judge_numbers(top, evidence);
-  const bool labelled = std::ranges::any_of(top, usual_label_name);
-  return evidence.counting && (evidence.numbers >= 3 || labelled) ? Verdict::header
-                                                                  : Verdict::unclear;
+  return lead > 0;
 }
 
-std::string first_oddity(Cells top, std::span<const Cells> below) {
-  for (std::size_t j = 0; j < top.size(); ++j) {
-    if (look_of(top[j]) == Look::word && holds_numbers(below, j)) {
-      return fmt::format(" with the word \"{}\" in column {}", printable(top[j]), j + 1);
-    }
-  }
-  return "";
+FirstRow judge_header(Cells top, std::span<const Cells> below, const Request& request) {
+  if (asks_by_name(top, request)) return FirstRow::header;
+  const HeaderEvidence evidence(top, below);
+  return evidence.numbers.empty() ? judge_words(top, evidence, request)
+                                  : judge_numbers(top, evidence, below.size());
 }
 
 }  // namespace askbench

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <map>
 
 #include "oracles/data/formats/csv/header.hpp"
-#include "oracles/data/formats/csv/records.hpp"
 #include "oracles/data/formats/csv/sample.hpp"
 #include "oracles/data/text.hpp"
 
@@ -30,56 +32,77 @@ bool all_words(const Record& record) {
   return std::ranges::count(record.cells, Look::number, look_of) == 0;
 }
 
-std::size_t last_line(std::span<const Record> records) {
-  return records.empty() ? 0 : records.back().line;
+/// Passes over the last `count` lines that are not blank.
+std::string_view without_last_lines(std::string_view text, std::size_t count) {
+  for (; count > 0 && !text.empty(); --count) {
+    const std::size_t end = text.find_last_not_of(" \t\r\n,;|");
+    text = text.substr(0, text.find_last_of("\r\n", end) + 1);
+  }
+  return text;
+}
+
+/// A spreadsheet's last row often sums up the others.
+void refuse_total_row(const CsvLayout& layout) {
+  const std::string_view above = without_last_lines(layout.body, 1);
+  CsvRecords last(layout.body.substr(above.size()), {layout.dialect.delimiter, false}, 0);
+  if (above.empty() || !last.next()) return;
+  const auto first =
+      std::ranges::find_if(last.cells(), [](std::string_view each) { return each.size() > 2; });
+  if (first == last.cells().end()) return;
+  const std::string_view cell = *first;
+  const std::string word = folded(boost::trim_copy_if(std::string(cell), boost::is_any_of("\": ")));
+  constexpr std::array words{"total", "totals", "grand total", "subtotal",
+                             "sum",   "mean",   "average"};
+  if (std::ranges::count(words, word) == 0 && !word.starts_with("total ")) return;
+  const bool full = std::ranges::count(last.cells(), "") == 0;
+  if (full && above.find(cell) != std::string_view::npos) return;
+  std::size_t line = layout.first_line;
+  for (std::string_view rest = above; !rest.empty(); take_line(rest)) ++line;
+  throw FormatError(
+      fmt::format("line {}: if this last row is a total, pass over it with `skip_last = 1`; if it "
+                  "is data, set `skip_last = 0`",
+                  line));
 }
 
 class LayoutFinder {
  public:
   LayoutFinder(std::string_view text, std::size_t line, const Request& request)
-      : request_(request), sample_(sample_csv(text, line, request.delimiter)) {
+      : request_(request), sample_(sample_csv(text, line, request)) {
     for (const Record& record : sample_.records) {
       if (!record.commented) records_.push_back(record);
       if (!record.commented && record.cells.size() == sample_.width)
         width_ = std::max(width_, reach(record));
     }
     if (records_.empty()) {
-      for (CsvRecords all(text, sample_.delimiter, line); all.next();) {
+      for (CsvRecords all(text, sample_.dialect, line); all.next();) {
       }  // Reports a broken quote.
-      throw FormatError("it has no rows");
+      throw FormatError(
+          sample_.records.empty()
+              ? "it has no rows"
+              : "it has no rows, unless lines that start with # are; then set `comments = false`");
     }
   }
 
   CsvLayout find() const {
-    const auto top = request_.skip ? records_.begin()
-                                   : std::ranges::find_if_not(records_, [&](const Record& each) {
-                                       return is_title(each);
-                                     });
-    if (top == records_.end()) refuse(records_[0], "no row is as wide as the others");
-    const std::span<const Record> above(records_.begin(), top);
-    const std::span<const Record> table(top, records_.end());
-    CsvLayout layout{.delimiter = sample_.delimiter, .body = {}, .names = {}};
-    layout.blank = leading_blanks(table);
+    const std::optional<Record> header = request_.header == false ? std::nullopt : find_header();
+    const std::size_t header_line = header ? header->line : 0;
+    const auto is_below = [&](const Record& each) { return each.line > header_line; };
+    const std::span<const Record> body(std::ranges::find_if(records_, is_below), records_.end());
+    if (header && body.empty()) refuse(*header, "it has a header but no rows");
 
-    std::optional<Record> header;
-    std::span<const Record> body = table;
-    if (has_header(table)) {
-      header = table[0];
-      body = table.subspan(1);
-      if (body.empty()) refuse(table[0], "it has a header but no rows");
-    } else if (request_.header != false) {
-      header = header_above(above, table[0]);
-    }
-    if (!header) check_titles(above);
+    // Comments below the header are the reader's to judge: one may be a row.
+    const Record& first = *std::ranges::find_if(sample_.records, is_below);
+    CsvLayout layout{
+        .dialect = sample_.dialect, .body = first.text, .first_line = first.line, .names = {}};
+    layout.blank = leading_blanks(header, body);
     if (header) name_columns(*header, body, layout);
     layout.columns = width_ - layout.first_column();
-    // Comments below the header and the titles are the reader's to judge: one may be a row.
-    const std::size_t top_line = header ? header->line : last_line(above);
-    const Record& first = *std::ranges::find_if(sample_.records, [&](const Record& each) {
-      return each.line > top_line && (!each.commented || !all_words(each));
-    });
-    layout.body = first.text;
-    layout.first_line = first.line;
+    const std::vector<Cells> rows = rows_of(body);
+    for (std::size_t j = layout.first_column(); j < width_; ++j) {
+      const auto has_word = [&](Cells row) { return look_of(row[j]) == Look::word; };
+      layout.holds.push_back(std::ranges::any_of(rows, has_word) ? Holds::text : Holds::numbers);
+      layout.has_numbers = layout.has_numbers || holds_numbers(rows, j);
+    }
     return layout;
   }
 
@@ -88,19 +111,22 @@ class LayoutFinder {
     throw FormatError(fmt::format("line {}: {}", record.line, problem));
   }
 
-  /// A line of words above the table, which a spreadsheet may have padded with empty cells.
-  bool is_title(const Record& record) const {
+  /// A line that does not span the table, though a spreadsheet may have padded it with empty cells.
+  bool may_be_title(const Record& record) const {
     if (look_of(record.cells[0]) == Look::number && filled(record) > 1) return false;
     if (record.cells.size() < width_ || reach(record) > width_) return true;
     return reach(record) < width_ && (filled(record) <= 2 || all_words(record));
   }
 
-  std::size_t leading_blanks(std::span<const Record> table) const {
+  std::size_t leading_blanks(const std::optional<Record>& header,
+                             std::span<const Record> body) const {
     std::size_t blank = 0;
     const auto empty_there = [&](const Record& row) {
       return blank < row.cells.size() && row.cells[blank].empty();
     };
-    while (blank + 1 < width_ && std::ranges::all_of(table, empty_there)) ++blank;
+    while (blank + 1 < width_ && (!header || empty_there(*header)) &&
+           std::ranges::all_of(body, empty_there))
+      ++blank;
     return blank;
   }
 
@@ -112,29 +138,47 @@ class LayoutFinder {
     return rows;
   }
 
-  bool has_header(std::span<const Record> table) const {
-    if (request_.header == false) return false;
-    if (table[0].cells.size() < width_) return request_.header == true;
-    const std::vector<Cells> rows = rows_of(table);
-    const Verdict verdict = judge_header(rows[0], std::span(rows).subspan(1), request_);
-    const bool names_above = table.data() != records_.data() || commented_header(table[0]);
-    if (verdict == Verdict::header ||
-        (request_.header == true && (verdict != Verdict::data || !names_above)))
-      return true;
-    if (verdict == Verdict::data) return false;
-    const std::string_view option = request_.label_count ? "label_header" : "header";
-    refuse(
-        table[0],
-        fmt::format(
-            "this could be a header or a row of data{}; say which with `{} = true` or `{} = false`",
-            first_oddity(rows[0], std::span(rows).subspan(1)), option, option));
+  FirstRow judge(const Record& top, std::span<const Record> below) const {
+    if (top.cells.size() < width_) return FirstRow::data;
+    return judge_header(std::span(top.cells).first(width_), rows_of(below), request_);
   }
 
-  /// A header that does not look like a row: one behind a #, as NumPy writes it, or one that lacks
-  /// a cell for the row names, as R's write.table does.
-  std::optional<Record> header_above(std::span<const Record> above, const Record& first) const {
-    if (above.empty()) return commented_header(first);
-    Record header = above.back();
+  std::optional<Record> find_header() const {
+    if (!request_.skip && may_be_title(records_[0])) return header_below_titles();
+    const FirstRow first = judge(records_[0], std::span(records_).subspan(1));
+    if (first == FirstRow::header) return records_[0];
+    if (auto header = commented_header()) return header;
+    if (request_.header == true) return records_[0];
+    if (first == FirstRow::data) return std::nullopt;
+    refuse(
+        records_[0],
+        fmt::format(
+            "this could be a header or a row of data; say which with `{0} = true` or `{0} = false`",
+            request_.label_count ? "label_header" : "header"));
+  }
+
+  /// Lines are taken for titles only if what follows them is plainly a header.
+  Record header_below_titles() const {
+    const auto top =
+        std::ranges::find_if_not(records_, [&](const Record& each) { return may_be_title(each); });
+    if (top == records_.end()) refuse(records_[0], "no row is as wide as the others");
+    const Record& title = *std::prev(top);
+    const FirstRow first = judge(*top, {std::next(top), records_.end()});
+    if (first == FirstRow::header) return *top;
+    if (auto header = header_without_index(title, *top)) return *header;
+    const auto is_short = [&](const Record& each) { return each.cells.size() < width_; };
+    const bool short_titles = std::all_of(records_.begin(), top, is_short);
+    if (request_.header == true && short_titles && first == FirstRow::unclear) return *top;
+    std::string other = short_titles ? "" : ", and if not, set `skip = 0`";
+    if (short_titles && width_ == 2 && sample_.dialect.delimiter == ',' && !request_.delimiter)
+      other = R"(, and if it names one column with decimal commas, set `delimiter = ";"`)";
+    refuse(records_[0], fmt::format("found {} cells with values, expected {}; if this is a title, "
+                                    "pass over it with `skip = {}`{}",
+                                    filled(records_[0]), width_, title.line, other));
+  }
+
+  /// R's write.table gives the column of row names no cell in the header.
+  std::optional<Record> header_without_index(Record header, const Record& first) const {
     if (header.cells.size() + 1 != width_ || filled(header) != header.cells.size() ||
         !all_words(header))
       return std::nullopt;
@@ -145,39 +189,21 @@ class LayoutFinder {
     if (width_ == 2) return std::nullopt;
     refuse(header,
            fmt::format("it has {} names, but the rows have {} cells; add a name for the first "
-                       "column, which may be empty, or pass over the line with `skip`",
-                       width_ - 1, width_));
+                       "column, which may be empty, or pass over the line with `skip = {}`",
+                       width_ - 1, width_, header.line));
   }
 
-  std::optional<Record> commented_header(const Record& first) const {
-    const auto row = std::ranges::find(sample_.records, first.line, &Record::line);
-    if (row == sample_.records.begin() || !std::prev(row)->commented) return std::nullopt;
+  /// A header behind a #, as NumPy writes it.
+  std::optional<Record> commented_header() const {
+    const auto row = std::ranges::find(sample_.records, records_[0].line, &Record::line);
+    if (row == sample_.records.begin()) return std::nullopt;
     Record header = *std::prev(row);
     header.cells[0] = std::string(trimmed(std::string_view(header.cells[0]).substr(1)));
-    if (sample_.delimiter == ' ' && header.cells[0].empty())
+    if (sample_.dialect.delimiter == ' ' && header.cells[0].empty())
       header.cells.erase(header.cells.begin());
-    return reach(header) == width_ && all_words(header) ? std::optional(header) : std::nullopt;
-  }
-
-  /// Without a header to mark the top of the table, a short line may be a broken row.
-  void check_titles(std::span<const Record> above) const {
-    for (const Record& record : above) {
-      if (record.cells.size() > 1 && !all_words(record)) {
-        refuse(record, fmt::format("found {} cells with values, expected {}; if this is a title, "
-                                   "pass over it with `skip = {}`",
-                                   filled(record), width_, above.back().line));
-      }
-      if (look_of(record.cells[0]) != Look::word)
-        refuse(record, fmt::format("found 1 cell, expected {}", width_));
-      if (width_ == 2 && sample_.delimiter == ',' && !request_.delimiter) {
-        refuse(
-            record,
-            fmt::format(
-                "this could be a title, or the name of one column with decimal commas; say which "
-                "with `skip = {}` or `delimiter = \";\"`",
-                above.back().line));
-      }
-    }
+    const bool is_header =
+        reach(header) == width_ && all_words(header) && judge(header, records_) == FirstRow::header;
+    return is_header ? std::optional(header) : std::nullopt;
   }
 
   void name_columns(const Record& header, std::span<const Record> body, CsvLayout& layout) const {
@@ -202,7 +228,7 @@ class LayoutFinder {
 std::string CsvLayout::describe() const {
   const std::map<char, std::string_view> words{
       {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}};
-  return fmt::format("CSV, split at {}, {}{}, data from line {}", words.at(delimiter),
+  return fmt::format("CSV, split at {}, {}{}, data from line {}", words.at(dialect.delimiter),
                      names.empty() ? "no header" : "with a header",
                      indexed ? " and an index column" : "", first_line);
 }
@@ -210,7 +236,10 @@ std::string CsvLayout::describe() const {
 CsvLayout find_layout(std::string_view text, const Request& request) {
   std::size_t line = 1;
   for (; line <= request.skip.value_or(0) && !text.empty(); ++line) take_line(text);
-  return LayoutFinder(text, line, request).find();
+  CsvLayout layout =
+      LayoutFinder(without_last_lines(text, request.skip_last.value_or(0)), line, request).find();
+  if (!request.skip_last && !request.label_count) refuse_total_row(layout);
+  return layout;
 }
 
 }  // namespace askbench

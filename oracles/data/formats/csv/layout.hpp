@@ -4,13 +4,14 @@
 #include <string_view>
 #include <vector>
 
+#include "oracles/data/formats/csv/records.hpp"
 #include "oracles/data/formats/format.hpp"
 
 namespace askbench {
 
 /// Where the table lies in a delimited text.
 struct CsvLayout {
-  char delimiter = ',';
+  CsvDialect dialect;
   std::string_view body;  ///< From the first row of data on.
   std::size_t first_line = 1;
 
@@ -20,6 +21,8 @@ struct CsvLayout {
   bool indexed = false;
   std::size_t columns = 0;
   std::vector<std::string> names;  ///< Empty without a header.
+  std::vector<Holds> holds{};      ///< What each column holds, as far as the first rows show.
+  bool has_numbers = false;        ///< Whether in those rows some column is mostly numbers.
 
   std::size_t first_column() const { return blank + (indexed ? 1 : 0); }
   std::string describe() const;

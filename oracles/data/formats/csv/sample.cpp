@@ -4,20 +4,18 @@
 #include <map>
 #include <tuple>
 
-#include "oracles/data/formats/csv/records.hpp"
-#include "oracles/data/formats/format.hpp"
 #include "oracles/data/text.hpp"
 
 namespace askbench {
 namespace {
 
-CsvSample split(std::string_view text, std::size_t line, char delimiter) {
+CsvSample sample_in(std::string_view text, std::size_t line, const CsvDialect& dialect) {
   constexpr std::size_t most_records = 200;
   constexpr std::size_t least_records = 12;
   constexpr std::size_t enough_bytes = std::size_t{1} << 16U;
-  CsvSample sample{delimiter, {}};
+  CsvSample sample{dialect, {}};
   std::map<std::size_t, std::size_t> counts;
-  CsvRecords records(text, delimiter, line);
+  CsvRecords records(text, dialect, line);
   try {
     for (std::size_t taken = 0; taken < most_records && records.next();) {
       const auto cells = records.cells();
@@ -41,7 +39,7 @@ CsvSample split(std::string_view text, std::size_t line, char delimiter) {
   return sample;
 }
 
-/// Greater is more like a table: split at all, then full of numbers, then regular.
+/// Greater is more like a table: split at all, then with more numbers in a row, then regular.
 std::tuple<bool, double, double> merit(const CsvSample& sample) {
   double rows = 0;
   double regular = 0;
@@ -56,27 +54,26 @@ std::tuple<bool, double, double> merit(const CsvSample& sample) {
     most_numbers = std::max(most_numbers, count);
   }
   // Spaces also lie between the words of a label, such as "type 1".
-  if (sample.width < 2 || (sample.delimiter == ' ' && most_numbers < 2)) return {false, 0, 0};
-  return {true, numbers / (rows * static_cast<double>(sample.width)), regular / rows};
+  if (sample.width < 2 || (sample.dialect.delimiter == ' ' && most_numbers < 2))
+    return {false, 0, 0};
+  return {true, numbers / rows, regular / rows};
 }
 
 }  // namespace
 
-Look look_of(std::string_view cell) {
-  if (spells_missing(cell)) return Look::missing;
-  return parse_number(cell) || parse_number(cell, ',') || parse_truth(cell) ? Look::number
-                                                                            : Look::word;
-}
-
-CsvSample sample_csv(std::string_view text, std::size_t line, std::optional<char> delimiter) {
-  if (delimiter) return split(text, line, *delimiter);
-  CsvSample best = split(text, line, ',');
+CsvSample sample_csv(std::string_view text, std::size_t line, const Request& request) {
+  const auto split_at = [&](char delimiter) {
+    return sample_in(text, line, {delimiter, request.quotes, request.comments});
+  };
+  if (request.delimiter) return split_at(*request.delimiter);
+  CsvSample best = split_at(',');
   auto best_merit = merit(best);
-  for (const char other : {'\t', ';', '|', ' '}) {
+  for (const char other : {'|', ';', '\t', ' '}) {
     // Spaces also pad the cells of other tables, so they are the last resort.
     if (other == ' ' && std::get<1>(best_merit) > 0) break;
-    CsvSample sample = split(text, line, other);
-    if (const auto its_merit = merit(sample); its_merit > best_merit) {
+    CsvSample sample = split_at(other);
+    // Commas are the likeliest to lie within cells, as decimal marks, so they lose a tie.
+    if (const auto its_merit = merit(sample); std::get<0>(its_merit) && its_merit >= best_merit) {
       best = std::move(sample);
       best_merit = its_merit;
     }

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "oracles/data/formats/csv/records.hpp"
+#include "oracles/data/formats/format.hpp"
+
 namespace askbench {
-
-/// What a cell looks like, before it is known what its column holds.
-enum class Look : std::uint8_t { missing, number, word };
-
-Look look_of(std::string_view cell);
 
 /// The first records of a delimited text, from which its layout is worked out.
 struct CsvSample {
@@ -22,13 +18,13 @@ struct CsvSample {
     bool commented;
   };
 
-  char delimiter = ',';
+  CsvDialect dialect;
   std::vector<Record> records;
   std::size_t width = 0;  ///< The number of cells that most records have.
 };
 
-/// Splits at the given delimiter, or at the one that makes the most regular table of numbers.
+/// Splits at the request's delimiter, or at the one that makes the most regular table of numbers.
 /// `line` is the number of the text's first line.
-CsvSample sample_csv(std::string_view text, std::size_t line, std::optional<char> delimiter);
+CsvSample sample_csv(std::string_view text, std::size_t line, const Request& request);
 
 }  // namespace askbench

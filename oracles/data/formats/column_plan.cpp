@@ -1,0 +1,58 @@
+#include "oracles/data/formats/column_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "oracles/data/formats/format.hpp"
+#include "oracles/data/identifiers.hpp"
+
+namespace askbench {
+namespace {
+
+enum class ColumnUse : std::uint8_t { feature, category, other };
+
+/// Reading a column as a key is slow, so of very many only those that are named as ids are read.
+constexpr std::size_t most_plain_keys = 16;
+
+}  // namespace
+
+ColumnPlan::ColumnPlan(const Request& request, std::size_t columns,
+                       std::span<const std::string> header, std::span<const Holds> holds)
+    : count(columns), names(header.begin(), header.end()) {
+  const auto place = [&](const Value& column) {
+    return static_cast<std::uint32_t>(find_column(column, count, names));
+  };
+  std::ranges::transform(request.class_columns, std::back_inserter(classes), place);
+  if (request.label_count && classes.empty()) {
+    if (count != 1) {
+      throw FormatError(fmt::format(
+          "it has {} values in a row; labels have one, unless `label_column` chooses it", count));
+    }
+    classes = {0};
+  }
+  const ColumnUse usual = request.all_categorical ? ColumnUse::category : ColumnUse::feature;
+  std::vector uses(count, request.label_count ? ColumnUse::other : usual);
+  for (const Value& column : request.categorical) uses[place(column)] = ColumnUse::category;
+  for (const Value& column : request.ignored) uses[place(column)] = ColumnUse::other;
+  for (const std::uint32_t column : classes) uses[column] = ColumnUse::other;
+  for (std::uint32_t column = 0; column < count; ++column) {
+    const Holds cells = holds.empty() ? Holds::numbers : holds[column];
+    if (uses[column] == ColumnUse::other) {
+      const bool is_label = request.label_count && column == classes[0];
+      const bool likely = keys.size() < most_plain_keys || is_id_header(name(column));
+      if (request.wants_keys && !is_label && likely) keys.push_back(column);
+    } else if (uses[column] == ColumnUse::feature && cells == Holds::numbers) {
+      numbers.push_back(column);
+    } else {
+      categories.push_back(column);
+      if (uses[column] == ColumnUse::feature && cells == Holds::text) unasked.push_back(column);
+    }
+  }
+}
+
+std::string ColumnPlan::name(std::uint32_t column) const {
+  return names.empty() ? fmt::format("column {}", column) : names[column];
+}
+
+}  // namespace askbench
