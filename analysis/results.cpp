@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
-#include "sim/error.hpp"
 #include "sim/settings/parameters.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -93,35 +91,11 @@ bool higher_is_better(const Series& series, const Value& blamed) {
   return series.better == Better::higher;
 }
 
-Reading Reading::parse(const std::string& text) {
-  if (text.empty()) return {};
-  const std::size_t equals = std::min(text.find('='), text.size() - 1);
-  Reading reading{text.substr(0, equals)};
-  const auto [end, error] = std::from_chars(&text[equals + 1], &text[text.size()], reading.limit);
-  if (error != std::errc{} || *end != '\0' || !(reading.limit >= 0) ||
-      std::ranges::count(std::array{"step", "queries", "cost", "time"}, reading.axis) == 0) {
-    throw InputError(fmt::format("--at: found \"{}\", expected step=N, queries=N, cost=X or time=X",
-                                 printable(text)));
-  }
-  return reading;
-}
-
 std::vector<double> read_trials(const Results& results, const Results::Metric& metric,
-                                std::size_t point, std::size_t learner, const Reading& reading) {
-  const bool by_step = reading.axis == "step";
-  const Results::Metric* axis =
-      reading.axis.empty() || by_step ? nullptr : &results.require_metric(reading.axis);
-  const auto within = [&](const auto& curve) {
-    return static_cast<std::size_t>(std::ranges::count_if(curve, [&](auto spent) {
-      return Budget::within(static_cast<double>(spent), reading.limit);
-    }));
-  };
-  std::size_t passed = by_step ? within(results.steps_at(point)) : results.checkpoints;
-  std::vector<double> values(results.trials, std::nan(""));
-  for (Cell cell{point, learner, 0}; cell.trial < results.trials; ++cell.trial) {
-    if (axis != nullptr) passed = within(axis->row(cell));
-    if (passed > 0) values[cell.trial] = metric.row(cell)[passed - 1];
-  }
+                                std::size_t point, std::size_t learner) {
+  std::vector<double> values(results.trials);
+  for (Cell cell{point, learner, 0}; cell.trial < results.trials; ++cell.trial)
+    values[cell.trial] = metric.row(cell).back();
   return values;
 }
 

@@ -120,18 +120,9 @@ struct Results {
 /// Refuses, at `blamed`, a series that does not declare which way is better.
 bool higher_is_better(const Series& series, const Value& blamed = {});
 
-/// Where on its curve a trial is read: at its end, or at the last checkpoint within a budget.
-struct Reading {
-  /// From "step=N", "queries=N", "cost=X" or "time=X", or from nothing.
-  static Reading parse(const std::string& text);
-
-  std::string axis{};  ///< Empty for the end.
-  double limit = 0;
-};
-
-/// A metric's value in each trial of a group; NaN where there is none.
+/// A metric's last value in each trial of a group, as it was recorded; NaN where there is none. To
+/// judge a learner, use `final_scores`, which knows what an unfinished trial's value is worth.
 std::vector<double> read_trials(const Results& results, const Results::Metric& metric,
-                                std::size_t point, std::size_t learner,
-                                const Reading& reading = {});
+                                std::size_t point, std::size_t learner);
 
 }  // namespace askbench

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "analysis/checks/claim_sides.hpp"
-#include "analysis/statistics/statistics.hpp"
+#include "analysis/statistics/terms.hpp"
+#include "sim/engine/record.hpp"
 #include "sim/settings/value_text.hpp"
 
 namespace askbench {
@@ -24,46 +27,90 @@ std::vector<std::size_t> drawn_checkpoints(const Results& results) {
   return checkpoints;
 }
 
-std::vector<Estimate> curve_of(const Results& results, const Results::Metric& metric, Cell cell) {
+/// One learner's scores at each checkpoint that is drawn.
+std::vector<TrialScores> scores_along(const Results& results, const Results::Metric& metric,
+                                      Cell cell) {
   const std::vector<std::size_t> checkpoints = drawn_checkpoints(results);
-  Grid columns(checkpoints.size());
+  std::vector<TrialScores> columns(checkpoints.size());
   for (; cell.trial < results.trials; ++cell.trial) {
-    const auto row = metric.row(cell);
-    for (std::size_t i = 0; i < checkpoints.size(); ++i) columns[i].push_back(row[checkpoints[i]]);
+    const Usage usage = results.usage(cell);
+    for (std::size_t i = 0; i < checkpoints.size(); ++i)
+      columns[i].push_back(score_trial(results, metric, cell, usage, checkpoints[i]));
   }
-  std::vector<Estimate> curve(columns.size());
-  std::ranges::transform(columns, curve.begin(), estimate_present);
-  return curve;
+  return columns;
 }
 
-std::vector<double> places_of(const Results& results, const std::string& axis, const Cell& cell) {
+/// A learner's means at the checkpoints that are drawn, and where they stand along an axis.
+struct MeanCurve {
+  MeanCurve(const Results& results, const Results::Metric& metric, const std::string& axis,
+            const Cell& cell) {
+    const std::vector<std::size_t> checkpoints = drawn_checkpoints(results);
+    const std::vector<TrialScores> scores = scores_along(results, metric, cell);
+    const std::vector<TrialScores> along =
+        axis == "step" ? std::vector<TrialScores>{}
+                       : scores_along(results, results.require_metric(axis), cell);
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      const Description& mean = means.emplace_back(metric.series, scores[i]);
+      if (!along.empty()) {
+        places.push_back(mean_place(metric.series, scores[i], along[i]));
+      } else if (needs_equal_rounds(metric.series)) {
+        places.push_back(mean.rounds);
+      } else {
+        places.push_back(static_cast<double>(results.steps_at(cell.point)[checkpoints[i]]));
+      }
+    }
+    unfinished = name_unfinished(scores.back());
+  }
+
+  /// The axis is averaged over the same trials as the metric.
+  static double mean_place(const Series& series, const TrialScores& scores,
+                           const TrialScores& along) {
+    std::vector<double> values;
+    for (std::size_t trial = 0; trial < scores.size(); ++trial) {
+      if (describes(series, scores[trial])) values.push_back(along[trial].value);
+    }
+    return estimate_present(std::move(values)).mean;
+  }
+
+  std::vector<Description> means;
   std::vector<double> places;
-  if (axis == "step") {
-    std::ranges::transform(drawn_checkpoints(results), std::back_inserter(places),
-                           [&](std::size_t each) { return results.steps_at(cell.point)[each]; });
-  } else {
-    std::ranges::transform(curve_of(results, results.require_metric(axis), cell),
-                           std::back_inserter(places), &Estimate::mean);
+  std::string unfinished;
+};
+
+/// Draws a learner's means as a curve. Those that leave out unfinished trials are only the
+/// survivors', so they are dots with a name of their own.
+void add_learner(const Results& results, Item learner, std::span<const double> places,
+                 std::span<const Description> means, const std::string& unfinished,
+                 Figure& figure) {
+  const std::string name = printable(results.learners[learner]);
+  Figure::Layer curve{
+      Mark::curve, unfinished.empty() ? name : fmt::format("{} ({})", name, unfinished), learner};
+  Figure::Layer survivors{Mark::dots, name + ", finished trials only", learner};
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    if (means[i].estimate.count > 0)
+      (means[i].left_out == 0 ? curve : survivors)
+          .data.push_back(banded(places[i], means[i].estimate));
   }
-  return places;
+  if (!curve.data.empty() || !unfinished.empty()) figure.layers.push_back(std::move(curve));
+  if (!survivors.data.empty()) figure.layers.push_back(std::move(survivors));
 }
 
-/// The reference's cover time is a learner's less its regret for each round.
-void add_hindsight(const Results& results, const std::string& axis, const Cell& cell,
-                   Figure& figure) {
-  const std::string reference = results.about("reference");
-  if (results.metric("regret") == nullptr || std::ranges::count(results.learners, reference) > 0)
+/// The hindsight reference's mean loss is a learner's less its regret for each round.
+void add_hindsight(const Results& results, const Results::Metric& metric, const std::string& axis,
+                   const Cell& cell, Figure& figure) {
+  const Results::Metric* regret = results.metric(results.about("reference_regret"));
+  if (metric.series.name != results.about("reference_level") || regret == nullptr ||
+      std::ranges::count(results.learners, results.about("reference")) > 0)
     return;
-  const auto own = curve_of(results, results.require_metric("cover_time"), cell);
-  const auto regrets = curve_of(results, results.require_metric("regret"), cell);
-  const std::vector<double> rounds =
-      places_of(results, results.metric("queries") != nullptr ? "queries" : "step", cell);
-  const std::vector<double> places = places_of(results, axis, cell);
+  const MeanCurve own(results, metric, axis, cell);
+  const MeanCurve regrets(results, *regret, "step", cell);
   // Against an adversary, each learner has its own.
   Figure::Layer& layer = figure.layers.emplace_back(
-      Figure::Layer{Mark::guide, "hindsight for " + results.learners[cell.learner], 0});
-  for (std::size_t i = 0; i < own.size(); ++i)
-    layer.data.push_back({places[i], own[i].mean - regrets[i].mean / rounds[i], 0, 0});
+      Figure::Layer{Mark::guide, "hindsight for " + printable(results.learners[cell.learner]), 0});
+  for (std::size_t i = 0; i < own.means.size() && own.means[i].left_out == 0; ++i) {
+    const double lead = regrets.means[i].estimate.mean / regrets.means[i].rounds;
+    layer.data.push_back({own.places[i], own.means[i].estimate.mean - lead, 0, 0});
+  }
 }
 
 std::string titled(const Results& results, std::string title) {
@@ -72,15 +119,16 @@ std::string titled(const Results& results, std::string title) {
   return title;
 }
 
-/// Whether one key's value settles another's, as when they are linked.
-bool settles(const SweptKey& key, const SweptKey& other) {
-  std::map<std::string, std::string> partners;
+/// Whether a sweep has every value of one key with every value of another, unlike linked keys.
+bool crossed(const SweptKey& key, const SweptKey& other) {
+  std::set<std::string> own;
+  std::set<std::string> others;
+  std::set<std::pair<std::string, std::string>> pairs;
   for (std::size_t point = 0; point < key.values.size(); ++point) {
-    const std::string value = to_toml(other.values[point]);
-    if (partners.try_emplace(to_toml(key.values[point]), value).first->second != value)
-      return false;
+    pairs.emplace(*own.insert(to_toml(key.values[point])).first,
+                  *others.insert(to_toml(other.values[point])).first);
   }
-  return true;
+  return others.size() > 1 && pairs.size() == own.size() * others.size();
 }
 
 /// The power law that a claim on an exponent allows, through the curve's first point.
@@ -102,18 +150,14 @@ Figure learning_curves(const Results& results, const Results::Metric& metric,
   Figure figure{titled(results, printable(results.describe_point(point))), axis,
                 metric.series.name};
   for (const Item learner : learners) {
-    const std::vector<Estimate> curve = curve_of(results, metric, {point, learner});
-    const std::vector<double> places = places_of(results, axis, {point, learner});
-    auto& data =
-        figure.layers.emplace_back(Figure::Layer{Mark::curve, results.learners[learner], learner})
-            .data;
-    for (std::size_t i = 0; i < curve.size(); ++i) {
-      if (i + 1 == curve.size() || places[i] != places[i + 1])
-        data.push_back(banded(places[i], curve[i]));
+    MeanCurve curve(results, metric, axis, {point, learner});
+    // Of the checkpoints at one place, as after a learner has stopped, the last is drawn.
+    for (std::size_t i = 0; i + 1 < curve.places.size(); ++i) {
+      if (curve.places[i] == curve.places[i + 1]) curve.means[i].estimate.count = 0;
     }
+    add_learner(results, learner, curve.places, curve.means, curve.unfinished, figure);
   }
-  if (metric.series.name == "cover_time" && !learners.empty())
-    add_hindsight(results, axis, {point, learners[0]}, figure);
+  if (!learners.empty()) add_hindsight(results, metric, axis, {point, learners[0]}, figure);
   return figure;
 }
 
@@ -122,7 +166,7 @@ Figure sweep_curves(const Results& results, const Results::Metric& metric, const
   std::vector<Item> points = first_items(results.points);
   std::vector<std::string> held;
   for (const SweptKey& other : results.sweep) {
-    if (settles(key, other)) continue;
+    if (!crossed(key, other)) continue;
     held.push_back(other.key + '=' + to_label(other.values[point]));
     std::erase_if(points, [&](Item each) {
       return to_toml(other.values[each]) != to_toml(other.values[point]);
@@ -137,16 +181,23 @@ Figure sweep_curves(const Results& results, const Results::Metric& metric, const
   if (!numeric)
     std::ranges::transform(points, std::back_inserter(figure.x_names),
                            [&](Item each) { return to_label(key.values[each]); });
-  for (const Item learner : learners) {
-    auto& data =
-        figure.layers.emplace_back(Figure::Layer{Mark::curve, results.learners[learner], learner})
-            .data;
-    for (const Item each : points) {
-      const double x =
-          numeric ? number_in(key.values[each]).value_or(0) : static_cast<double>(data.size());
-      data.push_back(banded(x, estimate_present(read_trials(results, metric, each, learner))));
-    }
+  std::vector<double> places;
+  std::vector<std::vector<Description>> means(learners.size());
+  std::vector<TrialScores> unfinished(learners.size());
+  for (const Item each : points) {
+    places.push_back(numeric ? number_in(key.values[each]).value_or(0)
+                             : static_cast<double>(places.size()));
+    std::vector<TrialScores> scores;
+    for (const Item learner : learners)
+      scores.push_back(final_scores(results, metric, each, learner));
+    for (std::size_t i = 0; i < learners.size(); ++i)
+      means[i].emplace_back(metric.series, scores[i]);
+    hold_against_rivals(metric.series, scores);
+    for (std::size_t i = 0; i < learners.size(); ++i)
+      std::ranges::copy_if(scores[i], std::back_inserter(unfinished[i]), &TrialScore::unfinished);
   }
+  for (std::size_t i = 0; i < learners.size(); ++i)
+    add_learner(results, learners[i], places, means[i], name_unfinished(unfinished[i]), figure);
   return figure;
 }
 
@@ -161,9 +212,13 @@ Figure bound_curves(const Results& results, Claim claim, std::size_t point) {
   const Sides sides(results, claim, point, {});
   Figure figure{titled(results, printable(results.describe_point(point))), "step", observed, sloped,
                 sloped};
-  figure.layers = {{Mark::curve, results.learners[claim.learner] + ", mean", claim.learner},
-                   {Mark::dots, "worst trial", claim.learner + 1},
-                   {Mark::guide, "bound", 0}};
+  figure.layers = {
+      {Mark::curve, printable(results.learners[claim.learner]) + ", mean", claim.learner},
+      {Mark::dots, "worst trial", claim.learner + 1},
+      {Mark::guide, "bound", 0}};
+  const Terms terms(results, point, claim.learner);
+  const auto played = results.trials -
+                      static_cast<std::size_t>(std::ranges::count(terms.statuses, Status::missing));
   const auto signed_estimate = [&](std::vector<double> values) {
     for (double& value : values) value *= sides.sign;
     return estimate_present(std::move(values));
@@ -171,7 +226,9 @@ Figure bound_curves(const Results& results, Claim claim, std::size_t point) {
   for (const std::size_t place : spaced_steps(sides.steps.size(), most_drawn)) {
     const std::size_t i = place - 1;
     const auto step = static_cast<double>(sides.steps[i]);
-    figure.layers[0].data.push_back(banded(step, signed_estimate(sides.observed[i])));
+    // A mean over the trials that got this far would flatter the learner.
+    if (const Estimate mean = signed_estimate(sides.observed[i]); mean.count == played)
+      figure.layers[0].data.push_back(banded(step, mean));
     double worst = std::nan("");
     for (const double value : sides.observed[i]) worst = std::fmax(worst, value);
     if (claim.kind == Claim::Kind::always || claim.kind == Claim::Kind::chance)
@@ -187,7 +244,7 @@ Figure swept_exponent(const Results& results, const Claim& claim, const SweptKey
   Figure figure = sweep_curves(results, results.require_metric(claim.observed), key, point,
                                std::vector{static_cast<Item>(claim.learner)});
   figure.log_x = figure.log_y = true;
-  figure.layers.push_back(slope_guide(figure.layers[0], claim));
+  if (!figure.layers.empty()) figure.layers.push_back(slope_guide(figure.layers[0], claim));
   return figure;
 }
 

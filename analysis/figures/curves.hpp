@@ -12,11 +12,12 @@ namespace askbench {
 std::string usual_axis(const Results& results);
 
 /// A metric's mean at each checkpoint of one point, against `step` or the mean of another metric.
-/// Against `queries`, a curve ends where its learner stopped.
+/// A curve ends where its learner stopped, unless the axis is `step` and the metric still has a
+/// meaning after that. The legend counts the unfinished trials.
 Figure learning_curves(const Results& results, const Results::Metric& metric,
                        const std::string& axis, std::size_t point, std::span<const Item> learners);
 
-/// A metric's final mean against a swept key. Keys that vary apart from it stay as they are at
+/// A metric's final mean against a swept key. Keys that are not linked to it stay as they are at
 /// `point`.
 Figure sweep_curves(const Results& results, const Results::Metric& metric, const SweptKey& key,
                     std::size_t point, std::span<const Item> learners);

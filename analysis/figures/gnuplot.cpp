@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -24,11 +25,24 @@ constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
 constexpr std::array dashes{"solid", "(9,4)", "(2,3)", "(9,3,2,3)", "(14,3,2,3,2,3)"};
 constexpr std::array symbols{7, 5, 9, 13, 11, 6, 4, 8, 12, 1, 2};
 
-/// gnuplot runs backticks within quotes, so every byte is written as its number.
+/// gnuplot would copy these into the SVG as they are, where XML forbids them.
+bool breaks_xml(utf8proc_int32_t code) {
+  return code < 0x20 || code == 0x7f || code == 0xfffe || code == 0xffff;
+}
+
+/// A text as a string for gnuplot. That runs backticks within quotes, so every byte is written as
+/// its number. Bytes that are not UTF-8, and characters that XML forbids, become spaces.
 std::string inert(std::string_view text) {
   std::string digits = "\"";
-  for (const unsigned char letter : text)
-    digits += fmt::format("\\{:03o}", std::iscntrl(letter) != 0 ? ' ' : letter);
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const auto size = static_cast<std::size_t>(std::max<utf8proc_ssize_t>(
+        1, utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                            std::ssize(text), &code)));
+    for (const unsigned char byte : breaks_xml(code) ? " " : text.substr(0, size))
+      digits += fmt::format("\\{:03o}", byte);
+    text.remove_prefix(size);
+  }
   return digits + '"';
 }
 
@@ -41,12 +55,12 @@ std::string plot_clause(const Figure::Layer& layer, std::size_t index, std::size
   const char* colour = colours.at(layer.style % colours.size());
   const char* dash = dashes.at(layer.style % dashes.size());
   const int symbol = symbols.at(layer.style % symbols.size());
-  const std::string title = "title " + inert(printable(layer.name));
+  const std::string title = "title " + inert(layer.name);
   switch (layer.mark) {
     case Mark::curve:
-      return fmt::format(
-          "$d{} using 1:2 with linespoints lc rgb '{}' lw 1.8 dt {} pt {} ps 0.6 pi {} {}", index,
-          colour, dash, symbol, size / 9 + 1, title);
+      return fmt::format("{} with linespoints lc rgb '{}' lw 1.8 dt {} pt {} ps 0.6 pi {} {}",
+                         size == 0 ? "keyentry" : fmt::format("$d{} using 1:2", index), colour,
+                         dash, symbol, size / 9 + 1, title);
     case Mark::guide:
       return fmt::format("$d{} using 1:2 with {} lc rgb '#555555' lw 1.5 {}", index,
                          size > 1 ? "lines dt (5,4)" : "points pt 1 ps 1.2", title);
@@ -120,7 +134,11 @@ std::string script_of(const Figure& figure, std::size_t number) {
                           drawable(datum.high, log) ? datum.high : datum.y);
       ++size;
     }
-    if (size == 0) continue;
+    if (size == 0) {
+      // The legend still tells of a learner that has nothing to draw.
+      if (layer.mark == Mark::curve) clauses.push_back(plot_clause(layer, 0, 0));
+      continue;
+    }
     script += fmt::format("$d{} << END\n{}END\n", clauses.size(), rows);
     if (layer.mark == Mark::curve)
       bands += band_clause(layer, clauses.size(), size, figure.layers.size());
@@ -161,7 +179,10 @@ std::vector<std::string> render_svg(std::span<const Figure> figures) {
   std::string script = "set encoding utf8\n";
   for (std::size_t number = 0; number < figures.size(); ++number)
     script += script_of(figures[number], number);
-  const std::string all = filtered({"gnuplot", "--default-settings"}, script, "gnuplot-nox");
+  // gnuplot escapes < and & in texts, but not the > of "]]>", which XML forbids there. It writes no
+  // CDATA section of its own in these figures.
+  const std::string all = boost::replace_all_copy(
+      filtered({"gnuplot", "--default-settings"}, script, "gnuplot-nox"), "]]>", "]]&gt;");
   std::vector<std::string> pictures;
   constexpr std::string_view end = "</svg>";
   for (std::size_t first = all.find("<svg"); first != std::string::npos;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/statistics/paired.hpp"
+#include "analysis/statistics/contrast.hpp"
+#include "analysis/statistics/reach.hpp"
+#include "analysis/statistics/terms.hpp"
 #include "analysis/tables/text_table.hpp"
 #include "sim/error.hpp"
 #include "sim/settings/value_text.hpp"
@@ -10,55 +12,110 @@
 namespace askbench {
 namespace {
 
-using Values = std::vector<double>;
+/// One learner's trials at one point.
+struct Contender {
+  Contender(const Results& results, const Series& series, const Cell& cell, std::string title)
+      : name(std::move(title)),
+        scores(
+            final_scores(results, results.require_metric(series.name), cell.point, cell.learner)),
+        terms(results, cell.point, cell.learner) {}
 
-/// One difference, with the cells that say whose it is.
-struct Contrast {
-  Value::Table labels;
-  Paired paired;
-  std::array<std::string, 2> verdicts;  ///< If the first is significantly better, and worse.
+  std::string name;
+  TrialScores scores;
+  Terms terms;
 };
 
-Value::Table labels_at(const Results& results, std::size_t point) {
+/// One row of a comparison.
+struct Matchup {
+  Value::Table labels;
+  Contrast contrast;
+  std::string terms;  ///< Empty if they were equal.
+  std::string remark;
+  std::array<std::string, 2> names;
+};
+
+Value::Table labels_at(const Results& results, std::size_t point, std::size_t learner) {
   Value::Table labels;
   for (const SweptKey& swept : results.sweep) labels.emplace_back(swept.key, swept.values[point]);
+  labels.emplace_back("learner", results.learners[learner]);
   return labels;
 }
 
-std::size_t tasks_at(const Results& results, std::size_t point) {
-  return results.tasks.empty() ? 0 : static_cast<std::size_t>(results.tasks[point]);
+Matchup match_up(const Results& results, const Cell& cell, const Series& series,
+                 const Reading& reading, const Contender& first, const Contender& second) {
+  const auto tasks =
+      static_cast<std::size_t>(results.tasks.empty() ? 0 : results.tasks[cell.point]);
+  Matchup matchup{labels_at(results, cell.point, cell.learner),
+                  {series, first.scores, second.scores, tasks},
+                  compare_terms(first.terms, second.terms, series, reading).text,
+                  "",
+                  {first.name, second.name}};
+  std::vector<std::string> remarks;
+  for (const std::size_t side : {0, 1}) {
+    if (const std::string lost = name_unfinished(matchup.contrast.scores(side)); !lost.empty())
+      remarks.push_back(fmt::format("{}: {}", matchup.names.at(side), lost));
+  }
+  if (!matchup.contrast.remark().empty()) remarks.push_back(matchup.contrast.remark());
+  matchup.remark = fmt::to_string(fmt::join(remarks, "; "));
+  return matchup;
 }
 
-/// The intervals hold all at once (Bonferroni), and the p-values are Holm's.
-Value::List judged(const std::vector<Contrast>& contrasts, bool higher, double alpha,
-                   bool with_power) {
-  Values p_values(contrasts.size());
-  std::ranges::transform(contrasts, p_values.begin(),
-                         [](const Contrast& each) { return each.paired.p; });
-  const Values adjusted = holm(p_values);
-  const auto tests = std::ranges::count_if(p_values, [](double p) { return !std::isnan(p); });
-  const double level = alpha / 2 / static_cast<double>(std::max<std::ptrdiff_t>(tests, 1));
+std::string finding_between_learners(const Matchup& matchup, const Series& series, int favours) {
+  if (series.better == Better::neither) return "not judged";
+  if (favours == 0) return "no clear difference";
+  if (!matchup.terms.empty()) return "differs, on unequal terms";
+  return matchup.names.at(favours > 0 ? 0 : 1) + " is better";
+}
+
+/// A missed goal is left to the test, as any learner may miss one by chance.
+std::ptrdiff_t count_broken_off(const TrialScores& scores) {
+  return std::ranges::count_if(scores, [](const TrialScore& score) {
+    return score.unfinished() && score.kind != TrialScore::Kind::goal_missed;
+  });
+}
+
+std::string finding_against_baseline(const Matchup& matchup, const Series& series, int favours) {
+  const TrialScores& before = matchup.contrast.scores(1);
+  if (count_broken_off(matchup.contrast.scores(0)) > count_broken_off(before)) return "regression";
+  const bool baseline_played_less =
+      std::ranges::count(before, TrialScore::Kind::fewer_rounds, &TrialScore::kind) > 0;
+  if (favours < 0 && !baseline_played_less) return "regression";
+  if (favours > 0 && matchup.terms.empty()) return "improvement";
+  return finding_between_learners(matchup, series, favours);
+}
+
+/// The chance `alpha` of any false finding is shared equally among the tests (Bonferroni), in the
+/// intervals, the p-values and the findings alike.
+Value::List judged(const std::vector<Matchup>& matchups, const Series& series, double alpha,
+                   bool against_baseline) {
+  const auto tested = [](const Matchup& each) { return !std::isnan(each.contrast.p()); };
+  const double tests = std::max(1.0, static_cast<double>(std::ranges::count_if(matchups, tested)));
   Value::List records;
-  for (const auto& [labels, paired, verdicts] : contrasts) {
-    const double p = adjusted[records.size()];
-    const double mean = paired.difference.mean;
-    Value::Table record = labels;
-    record.insert(record.end(), {{"difference", mean},
-                                 {"ci_low", mean - paired.margin(level)},
-                                 {"ci_high", mean + paired.margin(level)},
-                                 {paired.by_task ? "tasks" : "trials", paired.difference.count},
-                                 {"p", p}});
-    if (with_power) record.emplace_back("could_miss", paired.detectable(level));
-    record.insert(record.end(), {{"finding", p < alpha ? verdicts.at((mean > 0) == higher ? 0 : 1)
-                                                       : "no clear difference"},
-                                 {"remark", paired.remark}});
+  for (const Matchup& matchup : matchups) {
+    const Contrast& contrast = matchup.contrast;
+    const auto [low, high, favours] = contrast.finding(alpha / tests);
+    const auto word = against_baseline ? finding_against_baseline : finding_between_learners;
+    const std::string finding = word(matchup, series, favours);
+    // Newly unfinished trials are a regression whatever the others show, so no figures stand by it.
+    const auto shown = [untested = finding == "regression" && favours >= 0](double figure) {
+      return untested ? std::nan("") : figure;
+    };
+    Value::Table record = matchup.labels;
+    record.insert(record.end(), {{"difference", shown(contrast.difference())},
+                                 {"ci_low", shown(low)},
+                                 {"ci_high", shown(high)},
+                                 {contrast.by_task() ? "tasks" : "trials", contrast.units()},
+                                 {"p", shown(std::min(contrast.p() * tests, 1.0))}});
+    if (against_baseline) record.emplace_back("could_miss", contrast.detectable(alpha / tests));
+    record.insert(record.end(),
+                  {{"finding", finding}, {"terms", matchup.terms}, {"remark", matchup.remark}});
     records.emplace_back(std::move(record));
   }
   return records;
 }
 
 void note_troubles(const Results& results, std::string_view which, Comparison& comparison) {
-  for (const Status status : {Status::failed, Status::missing, Status::stalled}) {
+  for (const Status status : {Status::failed, Status::missing, Status::stalled, Status::quit}) {
     if (const std::size_t count = results.count(status); count > 0)
       comparison.notes.push_back(fmt::format("{} {} trials: {}.", which, name_of(status), count));
   }
@@ -66,181 +123,191 @@ void note_troubles(const Results& results, std::string_view which, Comparison& c
     comparison.notes.push_back(fmt::format("{} results are {}.", which, results.about("caveat")));
 }
 
-/// `losses` is (point, learner), lower being better. Equal means share their ranks.
-Value::List ranks_of(const Results& results, const std::vector<Values>& losses) {
-  Value::List records;
-  for (std::size_t learner = 0; learner < results.learners.size(); ++learner) {
-    Values ranks;
-    std::size_t firsts = 0;
-    for (const Values& point : losses) {
-      if (std::isnan(point[learner])) continue;
-      ranks.push_back(rank_among(point, point[learner]));
-      firsts +=
-          std::ranges::none_of(point, [&](double other) { return other < point[learner]; }) ? 1 : 0;
+void note_limits(const Results& results, const Series& series, std::span<const Matchup> matchups,
+                 Comparison& comparison) {
+  if (series.better == Better::neither) {
+    comparison.notes.push_back(fmt::format(
+        "{} does not declare whether higher or lower is better, so no learner is judged by it.",
+        series.name));
+  }
+  if (!std::ranges::all_of(matchups, &std::string::empty, &Matchup::terms)) {
+    comparison.notes.push_back(fmt::format(
+        "Where the terms differ, {} alone does not decide. Give the learners one budget with "
+        "`match` or `budget`, or read them at one with --at.",
+        series.name));
+  }
+  if (std::string note = fixed_data_note(results); !note.empty())
+    comparison.notes.push_back(std::move(note));
+}
+
+Value::List ranks_of(const Results& results, const Results::Metric& metric,
+                     const Reading& reading) {
+  if (metric.series.better == Better::neither) return {};
+  std::vector<std::vector<double>> ranks(results.learners.size());
+  std::vector<std::size_t> firsts(ranks.size());
+  std::vector<std::string> remarks(ranks.size());
+  for (std::size_t point = 0; point < results.points; ++point) {
+    const std::vector<Standing> standings = standings_at(results, metric, point, reading);
+    double best = HUGE_VAL;
+    for (const Standing& standing : standings) best = std::fmin(best, standing.rank);
+    for (std::size_t learner = 0; learner < ranks.size(); ++learner) {
+      const auto& [rank, remark] = standings[learner];
+      if (!std::isnan(rank)) ranks[learner].push_back(rank);
+      firsts[learner] += rank == best ? 1 : 0;
+      if (remarks[learner].empty() && !remark.empty())
+        remarks[learner] = results.points == 1
+                               ? remark
+                               : fmt::format("at {}: {}", results.describe_point(point), remark);
     }
+  }
+  Value::List records;
+  for (std::size_t learner = 0; learner < ranks.size(); ++learner) {
     records.emplace_back(Value::Table{{"learner", results.learners[learner]},
-                                      {"mean_rank", estimate_present(ranks).mean},
-                                      {"first", firsts},
-                                      {"points", ranks.size()}});
+                                      {"mean_rank", estimate_mean(ranks[learner]).mean},
+                                      {"first", firsts[learner]},
+                                      {"points", ranks[learner].size()},
+                                      {"remark", remarks[learner]}});
   }
   return records;
 }
 
 /// A learner's best point among its own swept parameters was chosen on the very trials that it
 /// reports.
-void flag_picked_winners(const Results& results, const std::vector<Values>& losses,
+void flag_picked_winners(const Results& results, const Results::Metric& metric,
                          Comparison& comparison) {
+  if (results.points == 1 || metric.series.better == Better::neither) return;
   for (std::size_t learner = 0; learner < results.learners.size(); ++learner) {
     const std::string& name = results.learners[learner];
-    if (results.points == 1 || std::ranges::none_of(results.sweep, [&](const SweptKey& swept) {
+    if (std::ranges::none_of(results.sweep, [&](const SweptKey& swept) {
           return swept.key.starts_with("learner." + name + '.');
         }))
       continue;
-    const auto best = std::ranges::min_element(losses, {}, [&](const Values& point) {
-      return std::isnan(point[learner]) ? HUGE_VAL : point[learner];
-    });
+    std::vector<TrialScores> points;
+    points.reserve(results.points);
+    for (std::size_t point = 0; point < results.points; ++point)
+      points.push_back(final_scores(results, metric, point, learner));
+    // The points may have different horizons, so their rounds are not held against each other.
+    const std::vector<double> ranks = rank_learners({}, points, higher_is_better(metric.series));
+    const auto best = std::ranges::min_element(
+        ranks, {}, [](double rank) { return std::isnan(rank) ? HUGE_VAL : rank; });
     comparison.notes.push_back(fmt::format(
         "{} is best at {}, but that is picked from a sweep on the very trials reported here, which "
         "flatters it. List the values under `tune` to choose on other trials.",
-        name, results.describe_point(static_cast<std::size_t>(best - losses.begin()))));
+        name, results.describe_point(static_cast<std::size_t>(best - ranks.begin()))));
   }
 }
 
-/// A trial that never reaches the level needs more than any that does.
-Value::Table queries_to_reach(const Results& results, const Results::Metric& metric, Cell cell,
-                              double level) {
-  const Results::Metric* queries = results.metric("queries");
-  const bool higher = higher_is_better(metric.series);
-  Values needed;
-  for (; cell.trial < results.trials; ++cell.trial) {
-    if (!has_values(results.status(cell))) continue;
-    const auto curve = metric.row(cell);
-    const auto at = static_cast<std::size_t>(
-        std::ranges::find_if(
-            curve, [&](double value) { return higher ? value >= level : value <= level; }) -
-        curve.begin());
-    if (at == curve.size()) {
-      needed.push_back(HUGE_VAL);
-    } else {
-      needed.push_back(queries != nullptr ? queries->row(cell)[at]
-                                          : static_cast<double>(results.steps_at(cell.point)[at]));
-    }
+Comparison::Section reach_section(const Results& results, const Results::Metric& metric,
+                                  double level) {
+  Comparison::Section section{
+      "reach",
+      fmt::format("Queries until {} is first recorded at {} or better", metric.series.name, level)};
+  for (std::size_t group = 0; group < results.groups(); ++group) {
+    const Cell cell = results.cell(group * results.trials);
+    Value::Table record = labels_at(results, cell.point, cell.learner);
+    std::ranges::move(queries_to_reach(results, metric, cell.point, cell.learner, level),
+                      std::back_inserter(record));
+    section.records.emplace_back(std::move(record));
   }
-  std::ranges::sort(needed);
-  const std::size_t played = needed.size();
-  const double median = played == 0 ? HUGE_VAL : needed[played / 2];
-  const std::size_t never = std::erase(needed, HUGE_VAL);
-  Value::Table record = labels_at(results, cell.point);
-  record.insert(record.end(), {{"learner", results.learners[cell.learner]},
-                               {"reached", needed.size()},
-                               {"never", never},
-                               {"failed_or_missing", results.trials - played},
-                               {"median", median == HUGE_VAL ? std::nan("") : median},
-                               {"mean_if_reached", estimate_present(needed).mean}});
-  return record;
+  return section;
 }
 
-std::string title_of(const Results::Metric& metric, const ComparisonOptions& options,
-                     double alpha) {
-  return fmt::format("{}{} ({} is better), with {:g}% intervals that hold all at once",
-                     metric.series.name,
-                     options.reading.axis.empty()
-                         ? ""
-                         : fmt::format(" by {} {}", options.reading.axis, options.reading.limit),
-                     higher_is_better(metric.series) ? "higher" : "lower", 100 * (1 - alpha));
+const Results::Metric& compared_metric(const Results& results, const ComparisonOptions& options) {
+  return options.metric.empty() ? results.headline() : results.require_metric(options.metric);
+}
+
+std::string comparison_title(const Series& series, const Reading& reading, double alpha) {
+  return fmt::format(
+      "{}{}{}, with {:g}% intervals that hold all at once", series.name,
+      reading.axis.empty() ? "" : fmt::format(" at {} {}", reading.axis, reading.limit),
+      series.better == Better::neither
+          ? ""
+          : fmt::format(" ({} is better)", higher_is_better(series) ? "higher" : "lower"),
+      100 * (1 - alpha));
+}
+
+/// What a group of trials must share with its namesake in a baseline.
+std::string baseline_key(const Results& results, const Cell& cell) {
+  return fmt::format("{} at {}{}step {}", results.learners[cell.learner],
+                     results.describe_point(cell.point), results.sweep.empty() ? "" : ", ",
+                     results.steps_at(cell.point).back());
 }
 
 }  // namespace
 
 Comparison compare_learners(const Results& results, const ComparisonOptions& options) {
-  const Results::Metric& metric =
-      options.metric.empty() ? results.headline() : results.require_metric(options.metric);
-  const bool higher = higher_is_better(metric.series);
-  std::vector<Contrast> contrasts;
-  std::vector<Values> losses(results.points);
-  Value::List reach;
-  for (std::size_t point = 0; point < results.points; ++point) {
-    std::vector<Values> trials;
-    for (std::size_t second = 0; second < results.learners.size(); ++second) {
-      trials.push_back(read_trials(results, metric, point, second, options.reading));
-      losses[point].push_back(estimate_present(trials.back()).mean * (higher ? -1 : 1));
-      if (options.reach)
-        reach.emplace_back(queries_to_reach(results, metric, {point, second}, *options.reach));
+  const Series& series = compared_metric(results, options).series;
+  const Results read = read_at(results, options.reading, options.replay);
+  std::vector<Matchup> matchups;
+  for (std::size_t point = 0; point < read.points; ++point) {
+    std::vector<Contender> contenders;
+    for (std::size_t second = 0; second < read.learners.size(); ++second) {
+      contenders.emplace_back(read, series, Cell{point, second}, read.learners[second]);
       for (std::size_t first = 0; first < second; ++first) {
-        Value::Table labels = labels_at(results, point);
-        labels.insert(labels.end(), {{"learner", results.learners[first]},
-                                     {"against", results.learners[second]}});
-        contrasts.push_back(
-            {std::move(labels),
-             {trials[first], trials[second], tasks_at(results, point)},
-             {results.learners[first] + " is better", results.learners[second] + " is better"}});
+        matchups.push_back(match_up(read, {point, first}, series, options.reading,
+                                    contenders[first], contenders[second]));
+        matchups.back().labels.emplace_back("against", read.learners[second]);
       }
     }
   }
   const double alpha = options.alpha.value_or(0.05);
-  Comparison comparison{metric.series.name};
-  comparison.sections = {{"pairs", "Paired differences in " + title_of(metric, options, alpha),
-                          judged(contrasts, higher, alpha, false)},
-                         {"ranks", "Ranks by the mean", ranks_of(results, losses)}};
+  Comparison comparison{series.name};
+  comparison.sections = {
+      {"pairs", "Paired differences in " + comparison_title(series, options.reading, alpha),
+       judged(matchups, series, alpha, false)},
+      {"ranks", "Ranks, by the trials finished and then by the mean",
+       ranks_of(read, compared_metric(read, options), options.reading)}};
   if (options.reach)
-    comparison.sections.push_back({"reach",
-                                   fmt::format("Queries until {} is first recorded at {} or better",
-                                               metric.series.name, *options.reach),
-                                   reach});
-  flag_picked_winners(results, losses, comparison);
+    comparison.sections.push_back(
+        reach_section(results, compared_metric(results, options), *options.reach));
+  flag_picked_winners(read, compared_metric(read, options), comparison);
   note_troubles(results, "The file's", comparison);
+  note_limits(results, series, matchups, comparison);
   return comparison;
 }
 
 Comparison compare_with_baseline(const Results& results, const Results& baseline,
                                  const ComparisonOptions& options) {
-  const Results::Metric& metric =
-      options.metric.empty() ? results.headline() : results.require_metric(options.metric);
-  const auto key_of = [](const Results& file, const Cell& cell) {
-    return fmt::format("{} at {}{}step {}", file.learners[cell.learner],
-                       file.describe_point(cell.point), file.sweep.empty() ? "" : ", ",
-                       file.steps_at(cell.point).back());
-  };
+  const Series& series = compared_metric(results, options).series;
+  const Results now = read_at(results, options.reading, options.replay);
+  const Results before = read_at(baseline, options.reading, options.baseline_replay);
   std::map<std::string, Cell> earlier;
-  for (std::size_t group = 0; group < baseline.groups(); ++group)
-    earlier[key_of(baseline, baseline.cell(group * baseline.trials))] =
-        baseline.cell(group * baseline.trials);
+  for (std::size_t group = 0; group < before.groups(); ++group) {
+    const Cell cell = before.cell(group * before.trials);
+    earlier[baseline_key(before, cell)] = cell;
+  }
   std::map<std::string, Cell> unmatched = earlier;
-  Comparison comparison{metric.series.name};
-  std::vector<Contrast> contrasts;
-  for (std::size_t group = 0; group < results.groups(); ++group) {
-    const Cell cell = results.cell(group * results.trials);
-    const auto old = earlier.find(key_of(results, cell));
+  Comparison comparison{series.name};
+  std::vector<Matchup> matchups;
+  for (std::size_t group = 0; group < now.groups(); ++group) {
+    const Cell cell = now.cell(group * now.trials);
+    const auto old = earlier.find(baseline_key(now, cell));
     if (old == earlier.end()) {
-      comparison.notes.push_back(fmt::format("The baseline lacks {}.", key_of(results, cell)));
+      comparison.notes.push_back(fmt::format("The baseline lacks {}.", baseline_key(now, cell)));
       continue;
     }
     unmatched.erase(old->first);
-    Value::Table labels = labels_at(results, cell.point);
-    labels.emplace_back("learner", results.learners[cell.learner]);
-    contrasts.push_back({std::move(labels),
-                         {read_trials(results, metric, cell.point, cell.learner, options.reading),
-                          read_trials(baseline, baseline.require_metric(metric.series.name),
-                                      old->second.point, old->second.learner, options.reading),
-                          tasks_at(results, cell.point)},
-                         {"improvement", "regression"}});
+    matchups.push_back(match_up(now, cell, series, options.reading, {now, series, cell, "now"},
+                                {before, series, old->second, "baseline"}));
   }
-  if (contrasts.empty())
+  if (matchups.empty())
     throw InputError("the two files share no learner at the same point and horizon");
   for (const auto& [key, cell] : unmatched)
     comparison.notes.push_back(fmt::format("Only the baseline has {}.", key));
-  if (results.trials != baseline.trials)
+  if (now.trials != before.trials)
     comparison.notes.push_back(fmt::format("Only the first {} trials are in both files.",
-                                           std::min(results.trials, baseline.trials)));
+                                           std::min(now.trials, before.trials)));
   const double alpha = options.alpha.value_or(0.01);
-  comparison.sections = {{"changes",
-                          "Changes from the baseline in " + title_of(metric, options, alpha),
-                          judged(contrasts, higher_is_better(metric.series), alpha, true)}};
+  comparison.sections = {
+      {"changes",
+       "Changes from the baseline in " + comparison_title(series, options.reading, alpha),
+       judged(matchups, series, alpha, true)}};
   comparison.notes.emplace_back(
-      "A true change as large as could_miss is found four times in five; a smaller one is easily "
-      "missed.");
+      "A true change as large as could_miss is found about four times in five; a smaller one is "
+      "easily missed.");
   note_troubles(results, "The file's", comparison);
   note_troubles(baseline, "The baseline's", comparison);
+  note_limits(results, series, matchups, comparison);
   comparison.alarming =
       results.count(Status::failed) + results.count(Status::missing) > 0 ||
       std::ranges::any_of(comparison.sections[0].records, [](const Value& record) {

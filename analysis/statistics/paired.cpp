@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/roles.hpp"
-
 namespace askbench {
 
 Paired::Paired(std::span<const double> first, std::span<const double> second, std::size_t tasks) {
@@ -21,14 +19,14 @@ Paired::Paired(std::span<const double> first, std::span<const double> second, st
     units[trial % units.size()].push_back(gap);
     if (distinct.size() < 64) distinct.emplace(first[trial], second[trial]);
   }
-  std::vector<double> gaps = by_task ? std::vector<double>{} : units[0];
+  if (!by_task) gaps = units[0];
   for (const std::vector<double>& unit : units) {
     if (by_task && !unit.empty()) gaps.push_back(estimate_mean(unit).mean);
   }
   difference = estimate_mean(gaps);
   if (gaps.size() < 2) {
     remark = "too few trials for a test";
-  } else if (difference.deviation > 1e-12 * std::abs(difference.mean)) {
+  } else if (varies()) {
     p = 2 * student_tail(static_cast<double>(gaps.size() - 1),
                          std::abs(difference.mean) / difference.standard_error());
   } else if (difference.mean == 0) {
@@ -40,30 +38,31 @@ Paired::Paired(std::span<const double> first, std::span<const double> second, st
     remark = "the same difference every time; by the sign test";
   }
   if (left_out > 0)
-    remark += fmt::format("{}{} trials left out, as failed, missing or without a value",
+    remark += fmt::format("{}{} trials left out, as missing or without a value for either",
                           remark.empty() ? "" : "; ", left_out);
 }
 
 double Paired::margin(double level) const {
-  if (std::isnan(p) || difference.deviation <= 1e-12 * std::abs(difference.mean))
-    return std::nan("");
+  if (!varies()) return std::nan("");
   return student_quantile(static_cast<double>(difference.count - 1), level) *
          difference.standard_error();
 }
 
-double Paired::detectable(double level) const { return margin(level) + margin(0.2); }
-
-std::vector<double> holm(std::span<const double> p_values) {
-  std::vector<Item> order = first_items(p_values.size());
-  std::erase_if(order, [&](Item test) { return std::isnan(p_values[test]); });
-  std::ranges::sort(order, {}, [&](Item test) { return p_values[test]; });
-  std::vector<double> adjusted(p_values.begin(), p_values.end());
-  double highest = 0;
-  for (std::size_t rank = 0; rank < order.size(); ++rank) {
-    highest = std::max(highest, static_cast<double>(order.size() - rank) * p_values[order[rank]]);
-    adjusted[order[rank]] = std::min(1.0, highest);
+double systematic_gap(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> gaps;
+  double larger_total = 0;
+  for (std::size_t trial = 0; trial < std::min(first.size(), second.size()); ++trial) {
+    if (std::isnan(first[trial] - second[trial])) continue;
+    gaps.push_back(first[trial] - second[trial]);
+    larger_total += std::max(first[trial], second[trial]);
   }
-  return adjusted;
+  const Estimate gap = estimate_mean(gaps);
+  if (gaps.empty() || gap.mean == 0) return 0;
+  const auto count = static_cast<double>(gaps.size());
+  const bool by_chance =
+      gaps.size() > 1 && std::abs(gap.mean) <= larger_total / count / 10 &&
+      std::abs(gap.mean) <= student_quantile(count - 1, 0.0005) * gap.standard_error();
+  return by_chance ? 0 : gap.mean;
 }
 
 }  // namespace askbench

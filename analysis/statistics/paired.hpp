@@ -15,19 +15,22 @@ struct Paired {
   /// `tasks` is the length of the cycle, or 0.
   Paired(std::span<const double> first, std::span<const double> second, std::size_t tasks);
 
-  /// Half the width of the interval that misses with this chance on each side; NaN without a test.
+  /// Half the width of Student's interval that misses with this chance on each side; NaN where the
+  /// differences do not vary.
   double margin(double level) const;
-  /// The true difference that a test at that level finds four times in five.
-  double detectable(double level) const;
+  /// Whether there are differences that vary by more than rounding.
+  bool varies() const { return difference.deviation > 1e-12 * std::abs(difference.mean); }
 
+  std::vector<double> gaps{};  ///< The difference in each trial, or its mean in each task.
   Estimate difference{};
   std::size_t left_out = 0;  ///< Trials in which either has no value.
   bool by_task = false;
-  double p = std::nan("");  ///< Two-sided; NaN if there is no test.
+  double p = std::nan("");  ///< Two-sided, by Student's t; NaN if there is no test.
   std::string remark{};     ///< Why there is none, or what else a reader must know.
 };
 
-/// Holm's step-down adjustment. NaN stays NaN, and counts as no test.
-std::vector<double> holm(std::span<const double> p_values);
+/// The mean difference between paired amounts, such as the rounds that two learners played, or 0 if
+/// chance explains it: if it is within a tenth of the larger mean, and not significant at 0.1%.
+double systematic_gap(std::span<const double> first, std::span<const double> second);
 
 }  // namespace askbench

@@ -1,9 +1,11 @@
 #include "analysis/statistics/scores.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 
-#include "analysis/statistics/statistics.hpp"
+#include "analysis/statistics/paired.hpp"
 
 namespace askbench {
 namespace {
@@ -30,6 +32,19 @@ std::optional<RankKey> rank_key(const TrialScores& scores, double sign, double w
                  std::isnan(mean) ? HUGE_VAL : mean};
 }
 
+/// Marks the trials in which `own` played fewer rounds than a rival. `rounds` are those of the
+/// scored trials, and NaN for the others.
+void mark_fewer_rounds(const Series& series, TrialScores& own, std::span<const double> rounds,
+                       std::span<const double> rival_rounds) {
+  const bool systematic = systematic_gap(rounds, rival_rounds) < 0;
+  for (std::size_t trial = 0; trial < std::min(rounds.size(), rival_rounds.size()); ++trial) {
+    // Where stopping is a fair move, an average over the rounds until then is a fair score.
+    const bool counts = own[trial].stopped_fairly ? series.accrual != Accrual::mean : systematic;
+    if (counts && rounds[trial] < rival_rounds[trial])
+      own[trial].kind = TrialScore::Kind::fewer_rounds;
+  }
+}
+
 }  // namespace
 
 bool measures_spending(const Series& series) {
@@ -54,8 +69,8 @@ TrialScore score_trial(const Results& results, const Results::Metric& metric, co
   const bool goal = metric.series.accrual == Accrual::goal;
   // What a trial does after it has reached a goal cannot change when it did.
   if (goal && !std::isnan(score.value)) return score;
-  if (askbench::forfeited(status) && !got_there) {
-    score.kind = forfeited;
+  if (forfeited(status) && !got_there) {
+    score.kind = status == Status::quit ? quit : stalled;
   } else if (std::isnan(score.value)) {
     score.kind = goal ? goal_missed : undefined;
   }
@@ -73,26 +88,52 @@ TrialScores final_scores(const Results& results, const Results::Metric& metric, 
 
 void hold_against_rivals(const Series& series, std::span<TrialScores> learners) {
   using enum TrialScore::Kind;
-  if (learners.empty()) return;
-  const std::size_t trials = std::ranges::min_element(learners, {}, &TrialScores::size)->size();
-  for (std::size_t trial = 0; trial < trials; ++trial) {
-    bool any_scored = false;
-    double most_rounds = 0;
-    for (const TrialScores& scores : learners) {
+  std::vector<std::vector<double>> rounds;
+  std::vector<bool> anyone_scored;
+  for (const TrialScores& scores : learners) {
+    std::vector<double>& played = rounds.emplace_back(scores.size(), std::nan(""));
+    anyone_scored.resize(std::max(anyone_scored.size(), scores.size()));
+    for (std::size_t trial = 0; trial < scores.size(); ++trial) {
       if (!scores[trial].scored()) continue;
-      any_scored = true;
-      most_rounds = std::fmax(most_rounds, scores[trial].rounds);
-    }
-    for (TrialScores& scores : learners) {
-      TrialScore& score = scores[trial];
-      if (score.kind == undefined && any_scored) score.kind = outscored;
-      // Where stopping is a fair move, an average over the rounds until then is a fair score.
-      const bool fair_average = score.stopped_fairly && series.accrual == Accrual::mean;
-      if (score.scored() && needs_equal_rounds(series) && !fair_average &&
-          score.rounds < most_rounds)
-        score.kind = fewer_rounds;
+      played[trial] = scores[trial].rounds;
+      anyone_scored[trial] = true;
     }
   }
+  for (std::size_t learner = 0; learner < learners.size(); ++learner) {
+    TrialScores& own = learners[learner];
+    for (std::size_t trial = 0; trial < own.size(); ++trial) {
+      if (own[trial].kind == undefined && anyone_scored[trial]) own[trial].kind = outscored;
+    }
+    if (!needs_equal_rounds(series)) continue;
+    for (const std::vector<double>& rival_rounds : rounds) {
+      if (rival_rounds != rounds[learner])
+        mark_fewer_rounds(series, own, rounds[learner], rival_rounds);
+    }
+  }
+}
+
+bool describes(const Series& series, const TrialScore& score) {
+  using enum TrialScore::Kind;
+  if (score.kind != quit && score.kind != stalled)
+    return score.scored() || score.kind == fewer_rounds;
+  const bool fact = series.writer == Writer::engine || series.writer == Writer::labelers ||
+                    series.writer == Writer::monitor;
+  return !std::isnan(score.value) && (fact || !series.flattered_by_stopping());
+}
+
+Description::Description(const Series& series, const TrialScores& scores) {
+  std::vector<double> values;
+  double total_rounds = 0;
+  for (const TrialScore& score : scores) {
+    if (describes(series, score)) {
+      values.push_back(score.value);
+      total_rounds += score.rounds;
+    } else if (score.unfinished()) {
+      ++left_out;
+    }
+  }
+  estimate = estimate_mean(values);
+  if (!values.empty()) rounds = total_rounds / static_cast<double>(values.size());
 }
 
 std::vector<double> scored_values(const TrialScores& scores) {
@@ -105,6 +146,21 @@ std::vector<double> scored_values(const TrialScores& scores) {
 
 std::size_t count_unfinished(const TrialScores& scores) {
   return static_cast<std::size_t>(std::ranges::count_if(scores, &TrialScore::unfinished));
+}
+
+std::string name_unfinished(const TrialScores& scores) {
+  using enum TrialScore::Kind;
+  std::vector<std::string> counts;
+  for (const auto& [kind, words] : {std::pair{failed, "failed"},
+                                    {quit, "quit"},
+                                    {stalled, "stalled"},
+                                    {goal_missed, "missed the goal"},
+                                    {fewer_rounds, "played fewer rounds"},
+                                    {outscored, "had no value"}}) {
+    if (const auto count = std::ranges::count(scores, kind, &TrialScore::kind); count > 0)
+      counts.push_back(fmt::format("{} {}", count, words));
+  }
+  return fmt::to_string(fmt::join(counts, ", "));
 }
 
 std::vector<double> rank_learners(const Series& series, std::vector<TrialScores> learners,

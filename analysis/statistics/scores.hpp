@@ -6,9 +6,11 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "analysis/results.hpp"
+#include "analysis/statistics/statistics.hpp"
 
 namespace askbench {
 
@@ -20,7 +22,8 @@ struct TrialScore {
     undefined,  ///< The trial got there, but the series had no value.
     // Each of the rest counts as worse than any value.
     failed,
-    forfeited,     ///< The trial quit or stalled before it got there.
+    quit,          ///< Before it got there.
+    stalled,       ///< Likewise.
     goal_missed,   ///< The series is a goal that had not been reached.
     fewer_rounds,  ///< A rival played more rounds, and the series gains by playing fewer.
     outscored,     ///< The series had no value, but a rival's had.
@@ -52,12 +55,32 @@ TrialScore score_trial(const Results& results, const Results::Metric& metric, co
 TrialScores final_scores(const Results& results, const Results::Metric& metric, std::size_t point,
                          std::size_t learner);
 
-/// Sets each trial beside the same trial of the rivals, and marks those that fall short of one.
+/// Sets each trial beside the same trial of the rivals, and marks those that fall short of one. A
+/// budget of cost or time may cut now one learner and now another a little sooner. Such trials are
+/// not marked unless the same learner falls short more than chance explains.
 void hold_against_rivals(const Series& series, std::span<TrialScores> learners);
+
+/// Whether a trial's value belongs in a mean that describes a learner. Unlike a judgement, that
+/// keeps what a trial had spent or found when it quit or stalled, but no loss at steps that it
+/// never reached.
+bool describes(const Series& series, const TrialScore& score);
+
+/// The mean of such values.
+struct Description {
+  Description(const Series& series, const TrialScores& scores);
+
+  Estimate estimate{};
+  /// The unfinished trials that it leaves out. Unless there are none, it is only the survivors'
+  /// mean.
+  std::size_t left_out = 0;
+  double rounds = std::nan("");  ///< The mean number of rounds that its values cover.
+};
 
 /// The values of the trials that were scored, and NaN for the others.
 std::vector<double> scored_values(const TrialScores& scores);
 std::size_t count_unfinished(const TrialScores& scores);
+/// Such as "3 quit, 2 stalled"; empty if no trial is unfinished.
+std::string name_unfinished(const TrialScores& scores);
 
 /// Each learner's rank, from 1 for the best; equals share their places. The learner with the
 /// smaller share of unfinished trials is ahead, then one that never kept a round waiting, and then

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/statistics/statistics.hpp"
+#include "analysis/statistics/terms.hpp"
 #include "analysis/tables/latex.hpp"
 #include "analysis/tables/text_table.hpp"
 #include "sim/settings/value_text.hpp"
@@ -19,31 +19,30 @@ struct Group {
   std::size_t point;
   std::size_t learner;
   std::array<std::size_t, status_names.size()> endings{};
-  std::vector<Estimate> estimates{};  ///< One for each metric.
+  std::vector<Description> means{};  ///< One for each metric.
 
   std::size_t ended(Status status) const { return endings.at(static_cast<std::size_t>(status)); }
 };
 
-Group summarise(const Results& results, std::size_t point, std::size_t learner,
-                const Reading& reading) {
+Group summarise(const Results& results, std::size_t point, std::size_t learner) {
   Group group{point, learner};
-  for (std::size_t trial = 0; trial < results.trials; ++trial) {
-    ++group.endings.at(
-        static_cast<std::size_t>(results.statuses[results.index({point, learner, trial})]));
-  }
+  const Terms terms(results, point, learner);
+  for (const Status status : terms.statuses) ++group.endings.at(static_cast<std::size_t>(status));
+  TrialScores scores(results.trials);
   for (const Results::Metric& metric : results.metrics) {
-    group.estimates.push_back(
-        estimate_present(read_trials(results, metric, point, learner, reading)));
+    for (Cell cell{point, learner, 0}; cell.trial < results.trials; ++cell.trial)
+      scores[cell.trial] =
+          score_trial(results, metric, cell, terms.usage[cell.trial], results.checkpoints - 1);
+    group.means.emplace_back(metric.series, scores);
   }
   return group;
 }
 
-std::vector<Group> summarise(const Results& results, const Reading& reading) {
+std::vector<Group> summarise(const Results& results) {
   std::vector<Group> groups;
   for (std::size_t point = 0; point < results.points; ++point) {
-    for (std::size_t learner = 0; learner < results.learners.size(); ++learner) {
-      groups.push_back(summarise(results, point, learner, reading));
-    }
+    for (std::size_t learner = 0; learner < results.learners.size(); ++learner)
+      groups.push_back(summarise(results, point, learner));
   }
   return groups;
 }
@@ -58,26 +57,32 @@ std::string endings_of(const Group& group) {
   return fmt::to_string(fmt::join(counts, ", "));
 }
 
-/// Without labelers, time stands still and cost counts queries. Those columns would say nothing.
+/// Without labelers, cost counts queries, and time and the engine's averages over the answers stay
+/// at 0. Those columns would say nothing.
 bool worth_showing(const Results& results, std::span<const Group> groups, std::size_t metric) {
   const Results::Metric* queries = results.metric("queries");
-  const std::string& name = results.metrics[metric].series.name;
-  if (queries == nullptr || (name != "cost" && name != "time" && name != "label_error"))
-    return true;
+  const Series& series = results.metrics[metric].series;
+  const bool from_labelers = series.name == "cost" || series.name == "time" ||
+                             (series.writer == Writer::engine && series.accrual == Accrual::mean);
+  if (queries == nullptr || !from_labelers) return true;
   return std::ranges::any_of(groups, [&](const Group& group) {
     const double dull =
-        name == "cost"
-            ? group.estimates[static_cast<std::size_t>(queries - results.metrics.data())].mean
+        series.name == "cost"
+            ? group.means[static_cast<std::size_t>(queries - results.metrics.data())].estimate.mean
             : 0;
-    return group.estimates[metric].count > 0 && group.estimates[metric].mean != dull;
+    const Estimate& estimate = group.means[metric].estimate;
+    return estimate.count > 0 && estimate.mean != dull;
   });
 }
 
-Value::List records(const Results& results, const Reading& reading) {
+/// `results` have been read at `reading`, here and below.
+Value::List summary_records(const Results& results, const Reading& reading) {
+  const std::string coverage = fixed_data_note(results);
   Value::List list;
-  for (const Group& group : summarise(results, reading)) {
+  for (const Group& group : summarise(results)) {
     for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
-      const Estimate& estimate = group.estimates[metric];
+      const Description& described = group.means[metric];
+      const Estimate estimate = described.left_out == 0 ? described.estimate : estimate_mean({});
       Value::Table record{{"point", group.point}};
       for (const auto& [key, values] : results.sweep) record.emplace_back(key, values[group.point]);
       record.insert(record.end(),
@@ -90,9 +95,14 @@ Value::List records(const Results& results, const Reading& reading) {
                      {"ci_low", estimate.mean - estimate.margin},
                      {"ci_high", estimate.mean + estimate.margin},
                      {"sd", estimate.deviation},
-                     {"trials", estimate.count},
+                     {"trials", described.estimate.count},
                      {"failed", group.ended(Status::failed)},
-                     {"missing", group.ended(Status::missing)}});
+                     {"missing", group.ended(Status::missing)},
+                     {"quit", group.ended(Status::quit)},
+                     {"stalled", group.ended(Status::stalled)},
+                     {"mean_of_finished", described.estimate.mean},
+                     {"rounds", described.rounds}});
+      if (!coverage.empty()) record.emplace_back("intervals", coverage);
       if (!results.tuned.empty())
         record.emplace_back("tuned", results.tuned[results.group({group.point, group.learner})]);
       if (const auto caveat = results.provenance.find("caveat");
@@ -112,15 +122,44 @@ std::size_t label_columns(const Results& results) {
 std::string title_of(const Results& results, const Reading& reading) {
   return fmt::format(
       "{}: {}{}", results.about("name"),
-      reading.axis.empty()
-          ? "final values"
-          : fmt::format("last values with {} at most {}", reading.axis, reading.limit),
+      reading.axis.empty() ? "final values"
+                           : fmt::format("values at {} {}", reading.axis, reading.limit),
       results.trials == 1 ? " of one trial"
                           : fmt::format(", mean ± 95% interval over {} trials", results.trials));
 }
 
-std::vector<std::string> notes_of(const Results& results) {
-  std::vector<std::string> notes;
+/// The first pair of learners that played on unequal terms, if any did.
+std::string unequal_terms_note(const Results& results, const Reading& reading) {
+  const Results::Metric* headline = results.metric(results.about("headline"));
+  for (std::size_t point = 0; headline != nullptr && point < results.points; ++point) {
+    std::vector<Terms> terms;
+    for (std::size_t second = 0; second < results.learners.size(); ++second) {
+      terms.emplace_back(results, point, second);
+      for (std::size_t first = 0; first < second; ++first) {
+        const TermsGap gap = compare_terms(terms[first], terms[second], headline->series, reading);
+        if (gap.text.empty()) continue;
+        return fmt::format("The terms were unequal, as between {} and {}{}{}: {}.",
+                           results.learners[first], results.learners[second],
+                           results.points > 1 ? " at " : "",
+                           results.points > 1 ? results.describe_point(point) : "", gap.text);
+      }
+    }
+  }
+  return "";
+}
+
+std::string mean_cell(const Description& described, std::size_t played) {
+  const Estimate& estimate = described.estimate;
+  if (estimate.count == 0 || estimate.count == played) return rounded(estimate);
+  if (described.left_out == 0)
+    return fmt::format("{} (in {} trials)", rounded(estimate), estimate.count);
+  return fmt::format("- ({} in the {} of {} that finished)", rounded(estimate), estimate.count,
+                     played);
+}
+
+std::vector<std::string> notes_of(const Results& results, const Reading& reading) {
+  std::vector<std::string> notes{unequal_terms_note(results, reading), fixed_data_note(results)};
+  std::erase(notes, "");
   if (!results.about("reference").empty())
     notes.push_back(fmt::format("Regret is measured against {}.", results.about("reference")));
   if (!results.about("caveat").empty())
@@ -130,8 +169,8 @@ std::vector<std::string> notes_of(const Results& results) {
 
 }  // namespace
 
-std::vector<std::vector<std::string>> summary_rows(const Results& results, const Reading& reading) {
-  const std::vector<Group> groups = summarise(results, reading);
+std::vector<std::vector<std::string>> summary_rows(const Results& results) {
+  const std::vector<Group> groups = summarise(results);
   std::vector<std::vector<std::string>> rows(1);
   for (const SweptKey& swept : results.sweep) rows[0].push_back(swept.key);
   rows[0].emplace_back("learner");
@@ -149,35 +188,31 @@ std::vector<std::vector<std::string>> summary_rows(const Results& results, const
     row.push_back(results.learners[group.learner]);
     if (!results.tuned.empty())
       row.push_back(results.tuned[results.group({group.point, group.learner})]);
-    const std::size_t played =
-        results.trials - group.ended(Status::failed) - group.ended(Status::missing);
-    for (const std::size_t metric : shown) {
-      const Estimate& estimate = group.estimates[metric];
-      const bool partial = estimate.count > 0 && estimate.count < played;
-      row.push_back(rounded(estimate) +
-                    (partial ? fmt::format(" (in {} trials)", estimate.count) : ""));
-    }
+    for (const std::size_t metric : shown)
+      row.push_back(mean_cell(group.means[metric], results.trials - group.ended(Status::missing)));
     row.push_back(endings_of(group));
   }
   return rows;
 }
 
-std::string summary_table(const Results& results, const Reading& reading) {
-  std::string text = fmt::format("{}\n\n{}", title_of(results, reading),
-                                 aligned(summary_rows(results, reading), label_columns(results)));
-  for (const std::string& note : notes_of(results)) text += fmt::format("\n{}\n", note);
+std::string summary_table(const Results& results, const Reading& reading, const Replay& replay) {
+  const Results read = read_at(results, reading, replay);
+  std::string text = fmt::format("{}\n\n{}", title_of(read, reading),
+                                 aligned(summary_rows(read), label_columns(read)));
+  for (const std::string& note : notes_of(read, reading)) text += fmt::format("\n{}\n", note);
   return text;
 }
 
-std::string summary_latex(const Results& results, const Reading& reading) {
-  std::vector<std::string> notes = notes_of(results);
-  notes.insert(notes.begin(), title_of(results, reading));
-  return latex_table(summary_rows(results, reading), label_columns(results), notes);
+std::string summary_latex(const Results& results, const Reading& reading, const Replay& replay) {
+  const Results read = read_at(results, reading, replay);
+  std::vector<std::string> notes = notes_of(read, reading);
+  notes.insert(notes.begin(), title_of(read, reading));
+  return latex_table(summary_rows(read), label_columns(read), notes);
 }
 
-std::string summary_csv(const Results& results, const Reading& reading) {
+std::string summary_csv(const Results& results, const Reading& reading, const Replay& replay) {
   std::string text;
-  for (const Value& record : records(results, reading)) {
+  for (const Value& record : summary_records(read_at(results, reading, replay), reading)) {
     Value::List keys;
     Value::List cells;
     for (const auto& [key, cell] : record.table()) {
@@ -189,8 +224,8 @@ std::string summary_csv(const Results& results, const Reading& reading) {
   return text;
 }
 
-std::string summary_json(const Results& results, const Reading& reading) {
-  return to_json(records(results, reading), true) + "\n";
+std::string summary_json(const Results& results, const Reading& reading, const Replay& replay) {
+  return to_json(summary_records(read_at(results, reading, replay), reading), true) + "\n";
 }
 
 std::string describe_failures(const Results& results) {

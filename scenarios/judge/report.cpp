@@ -6,6 +6,7 @@
 #include "analysis/shell.hpp"
 #include "analysis/statistics/comparison.hpp"
 #include "analysis/statistics/statistics.hpp"
+#include "analysis/tables/headline.hpp"
 #include "analysis/tables/summary.hpp"
 #include "analysis/tables/text_table.hpp"
 #include "scenarios/judge/checking.hpp"
@@ -26,11 +27,11 @@ class Report {
         page_(results.about("name")) {}
 
   std::string write() && {
-    page_.paragraph(results_.points == 1 ? winner_at_one_point() : winner_over_points(), true);
+    page_.paragraph(headline_of(results_, comparison_), true);
     for (const std::string& note : comparison_.notes) page_.paragraph(note);
     page_.table(summary_, command("summary"));
     page_.paragraph(fmt::format(
-        "Final values over {} trials. Here and in the figures, intervals are Student's at 95%.",
+        "Final values over {} trials. Here and in the curves, intervals are Student's at 95%.",
         results_.trials));
     curves();
     if (results_.about("family") == "adaptation")
@@ -47,57 +48,6 @@ class Report {
 
  private:
   std::string command(const char* verb) const { return shell_words({"askbench", verb, name_}); }
-
-  /// The learners that have a value, from the best mean down.
-  std::vector<std::pair<double, Item>> standings(std::size_t point) const {
-    std::vector<std::pair<double, Item>> means;
-    for (Item learner = 0; learner < results_.learners.size(); ++learner) {
-      const double mean = estimate_present(read_trials(results_, metric_, point, learner)).mean;
-      if (!std::isnan(mean)) means.emplace_back(mean, learner);
-    }
-    std::ranges::stable_sort(means, {}, [&](const auto& each) {
-      return higher_is_better(metric_.series) ? -each.first : each.first;
-    });
-    return means;
-  }
-
-  std::string winner_at_one_point() const {
-    const auto means = standings(0);
-    if (means.empty()) return fmt::format("No trial has a value of {}.", metric_.series.name);
-    const std::string& best = results_.learners[means[0].second];
-    if (means.size() == 1)
-      return fmt::format("{} has a mean {} of {:.4g}.", best, metric_.series.name, means[0].first);
-    const std::string& next = results_.learners[means[1].second];
-    const auto [first, second] = std::minmax(means[0].second, means[1].second);
-    const Value& pair = comparison_.sections[0].records[second * (second - 1) / 2 + first];
-    const double margin = (pair["ci_high"].real() - pair["ci_low"].real()) / 2;
-    const bool clear = pair["finding"].text() == best + " is better";
-    return fmt::format(
-        "{} {} on {}, with {:.4g} against {:.4g} for {}: a paired difference of {:.3g}{}.", best,
-        clear ? "wins" : "has the best mean, but no clear lead,", metric_.series.name,
-        means[0].first, means[1].first, next, std::abs(pair["difference"].real()),
-        std::isnan(margin) ? "" : fmt::format(" ± {:.2g}", margin));
-  }
-
-  std::string winner_over_points() const {
-    const Value::List& ranks = comparison_.sections[1].records;
-    const auto best = std::ranges::max_element(
-        ranks, {}, [](const Value& record) { return record["first"].count(); });
-    if (ranks.size() == 1)
-      return fmt::format("{} was played at {} points.", results_.learners[0], results_.points);
-    std::vector<double> leads;
-    for (std::size_t point = 0; point < results_.points; ++point) {
-      if (const auto means = standings(point);
-          means.size() > 1 && std::cmp_equal(means[0].second, best - ranks.begin()))
-        leads.push_back(std::abs(means[0].first - means[1].first));
-    }
-    return fmt::format("{} has the best mean {} at {} of {} points{}.", (*best)["learner"].text(),
-                       metric_.series.name, (*best)["first"].count(), results_.points,
-                       leads.empty()
-                           ? ""
-                           : fmt::format(", where it leads by {:.3g} to {:.3g}",
-                                         std::ranges::min(leads), std::ranges::max(leads)));
-  }
 
   void curves() {
     page_.heading("Learning curves");
@@ -120,7 +70,8 @@ class Report {
     }
     if (!results_.sweep.empty()) page_.heading("Along the sweep");
     const bool counts_labels =
-        results_.about("family") == "adaptation" && results_.metric("queries") != nullptr;
+        (results_.about("axis") == "queries" || results_.about("may_stop") == "true") &&
+        results_.metric("queries") != nullptr;
     for (const SweptKey& swept : results_.sweep) {
       const std::string log = spans_decades(swept) ? "x" : "";
       page_.figure(picture(results_, {.x = swept.key, .log = log}, source_), metric_.series.help);
@@ -177,7 +128,7 @@ class Report {
     if (results_.learners.size() == 1) return;
     page_.heading("Paired comparisons");
     for (const auto& [key, title, records] : comparison_.sections) {
-      if (key == "ranks" && results_.points == 1) continue;
+      if (records.empty() || (key == "ranks" && results_.points == 1)) continue;
       page_.paragraph(title + '.');
       page_.table(record_rows(records), command("compare"));
     }
@@ -198,7 +149,8 @@ class Report {
 
   void run_times() {
     page_.heading("Run times");
-    Page::Rows rows{{"learner", "mean seconds a trial", "longest", "failed", "missing"}};
+    Page::Rows rows{
+        {"learner", "mean seconds a trial", "longest", "failed", "quit", "stalled", "missing"}};
     for (std::size_t learner = 0; learner < results_.learners.size(); ++learner) {
       std::vector<double> seconds;
       std::array<std::size_t, status_names.size()> endings{};
@@ -211,9 +163,9 @@ class Report {
       }
       rows.push_back({results_.learners[learner],
                       fmt::format("{:.3g}", estimate_present(seconds).mean),
-                      fmt::format("{:.3g}", longest),
-                      fmt::to_string(endings[static_cast<std::size_t>(Status::failed)]),
-                      fmt::to_string(endings[static_cast<std::size_t>(Status::missing)])});
+                      fmt::format("{:.3g}", longest)});
+      for (const Status status : {Status::failed, Status::quit, Status::stalled, Status::missing})
+        rows.back().push_back(fmt::to_string(endings.at(static_cast<std::size_t>(status))));
     }
     page_.table(rows, command("status"));
     page_.paragraph(

@@ -40,18 +40,21 @@ Results with_a_failure() {
   return results;
 }
 
-TEST(Summary, CountsFailedTrialsAndLeavesThemOutOfTheMean) {
+TEST(Summary, GivesNoMeanWhereTrialsFailed) {
   const Results results = with_a_failure();
-  EXPECT_THAT(summary_table(results), HasSubstr("-2 ± 13  1 horizon, 1 done, 1 failed"));
-  EXPECT_THAT(summary_json(results), AllOf(HasSubstr("\"mean\": -2.0"), HasSubstr("\"trials\": 2"),
-                                           HasSubstr("\"failed\": 1")));
+  EXPECT_THAT(summary_table(results),
+              HasSubstr("- (-2 ± 13 in the 2 of 3 that finished)  1 horizon, 1 done, 1 failed"));
+  EXPECT_THAT(summary_json(results),
+              AllOf(HasSubstr("\"mean\": null"), HasSubstr("\"mean_of_finished\": -2.0"),
+                    HasSubstr("\"trials\": 2"), HasSubstr("\"failed\": 1")));
   EXPECT_THAT(describe_failures(results), HasSubstr("failed in trial 1: it broke"));
 }
 
 TEST(Summary, CsvKeepsNamesAsTextAndNumbersAsNumbers) {
   EXPECT_THAT(summary_csv(with_a_failure()),
-              HasSubstr("point,learner,metric,step,mean,ci_low,ci_high,sd,trials,failed,missing\n"
-                        "0,\"'=bold, \"\"q\"\"\",regret,10,-2,-14.706"));
+              HasSubstr("point,learner,metric,step,mean,ci_low,ci_high,sd,trials,failed,missing,"
+                        "quit,stalled,mean_of_finished,rounds\n"
+                        "0,\"'=bold, \"\"q\"\"\",regret,10,,,,,2,1,0,0,0,-2,"));
 }
 
 Results slow_and_costly() {
@@ -62,10 +65,10 @@ Results slow_and_costly() {
       "'fixed', name = '@me' }]");
 }
 
-TEST(Reading, IsAtTheLastCheckpointWithinABudget) {
+TEST(Reading, IsAfterTheLastStepWithinABudget) {
   const Results results = slow_and_costly();
   const auto regret = [&](const char* at) {
-    return read_trials(results, results.metrics[0], 0, 0, Reading::parse(at))[0];
+    return finals(read_at(results, Reading::parse(at)), "regret")[0];
   };
   EXPECT_EQ(regret("time=5"), 1);
   EXPECT_EQ(regret("cost=30"), 1.5);
