@@ -7,23 +7,55 @@
 
 #include "scenarios/parse/document.hpp"
 #include "sim/settings/parameters.hpp"
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {
 
 constexpr std::size_t most_swept_keys = 1000;
-/// Each point keeps its own copy of the settings, at about 100 bytes a value.
-constexpr std::size_t most_swept_values = 20'000'000;
+constexpr double most_sweep_bytes = 8e9;
+/// About what a learner, check or change takes once its defaults are filled in.
+constexpr double bytes_of_component = 3000;
 
-/// How many entries its lists have in all.
-std::size_t values_within(const Value& value) {
-  std::size_t count = 0;
-  if (value.is<Value::List>()) {
-    for (const Value& element : value.list()) count += 1 + values_within(element);
-  } else if (value.is<Value::Table>()) {
-    for (const auto& [key, entry] : value.table()) count += values_within(entry);
+/// The number under a key of a table that has not been checked yet, if there is one.
+std::optional<double> written_number(const Value* table, std::string_view key) {
+  const Value* found = table != nullptr && table->is<Value::Table>() ? table->find(key) : nullptr;
+  return found == nullptr ? std::nullopt : number_in(*found);
+}
+
+double candidates_in(const Value& tune) {
+  double count = 1;
+  for (const auto& [key, listing] : tune.table()) {
+    count *= listing.is<Value::List>() ? static_cast<double>(listing.list().size())
+                                       : written_number(&listing, "count").value_or(1);
   }
   return count;
+}
+
+/// The memory that texts and lists take. In tuning, each candidate tried is a learner.
+double bytes_within(const Value& value, double most_candidates) {
+  double bytes = value.is<std::string>() ? static_cast<double>(value.text().size()) : 0;
+  if (value.is<Value::List>()) {
+    for (const Value& element : value.list()) {
+      bytes += (element.is<Value::Table>() ? bytes_of_component : sizeof(Value)) +
+               bytes_within(element, most_candidates);
+    }
+  } else if (value.is<Value::Table>()) {
+    for (const auto& [key, entry] : value.table()) {
+      bytes += key == "tune" && entry.is<Value::Table>()
+                   ? std::min(candidates_in(entry), most_candidates) * bytes_of_component
+                   : bytes_within(entry, most_candidates);
+    }
+  }
+  return bytes;
+}
+
+/// Each point keeps its own copy of the settings, and of the steps that it records.
+double bytes_of_point(const Value& point) {
+  const double record = std::min(written_number(&point, "record").value_or(0), 1e7);
+  const double steps = std::min(record, written_number(&point, "horizon").value_or(record));
+  return steps * sizeof(std::int64_t) +
+         bytes_within(point, written_number(point.find("tuning"), "candidates").value_or(10'000));
 }
 
 /// All points share their learners, metrics and trials, so the keys that decide those stay fixed.
@@ -148,11 +180,13 @@ void for_each_point(const Value& scenario, const std::function<void(const Value&
       for (const auto& [key, values] : axis)
         entry_at(point, key, (*sweep)[key]) = values[index / stride % values.size()];
     }
-    if (const std::size_t size = values_within(point); size * points > most_swept_values) {
+    if (const double bytes = bytes_of_point(point) * static_cast<double>(points);
+        bytes > most_sweep_bytes) {
       sweep->refuse(fmt::format(
-          "its {} points would each hold {} list entries, and {} are allowed in all; sweep "
-          "fewer, or move long lists to a data file",
-          points, size, most_swept_values));
+          "the settings of its {} points would take about {:.0f} GB of memory, and {} GB are "
+          "allowed; use fewer points, learners, candidates or `record` steps, or move long lists "
+          "to a data file",
+          points, bytes / 1e9, most_sweep_bytes / 1e9));
     }
     visit(point);
   }

@@ -43,7 +43,9 @@ FILES = {
     "long key": ("a" * 100_000 + " = [" + "1," * 100_000 + "]", "1000 characters"),
     "swept keys": ("".join(f"sweep.oracle.k{i} = [1]\n" for i in range(DEEP)), "1000 keys"),
     "ranges": ("".join(f"sweep.oracle.k{i} = {RANGE}\n" for i in range(900)), "lists more than"),
-    "large points": (f"sweep.oracle.noise = {RANGE}\nstore = {['queried'] * 9999}", "each hold"),
+    "long lists": (f"sweep.oracle.noise = {RANGE}\nstore = {['queried'] * 9999}", "GB of memory"),
+    "long texts": (f"sweep.oracle.noise = {RANGE}\nname = '{DOTTED * 9}'", "GB of memory"),
+    "many steps": (f"record = 1e7\nsweep = {{ horizon = {[1e7] * 999} }}", "GB of memory"),
 }
 
 
@@ -62,6 +64,12 @@ def test_an_absurd_file_is_refused(capped, kind):
 )
 def test_an_absurd_setting_is_refused(capped, setting):
     assert len(capped("validate", SCENARIO, "--set", setting, status=2).stderr) < 400
+
+
+def test_candidates_count_towards_the_size_of_a_sweep(capped):
+    tune = ["--set", "learner.oful.tune.ridge={ from = 1, to = 2, count = 9999 }"]
+    text = f"{SCENARIO}sweep.oracle.noise = {RANGE}"
+    assert "GB of memory" in capped("validate", text, *tune, status=2).stderr
 
 
 def test_dots_in_text_and_comments_are_no_key(capped):
