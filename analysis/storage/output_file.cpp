@@ -17,7 +17,7 @@ namespace askbench {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_view_literals;
+using std::string_view_literals::operator""sv;
 
 bool has_text(std::string_view bytes, std::string_view text) {
   return bytes.find(text) != std::string_view::npos;

@@ -128,10 +128,12 @@ void admit_before_tuning(const Scenario& scenario, const Destination& destinatio
     return;
   }
   const Destination for_tuning = destination.for_tuning();
-  if (destination.parts.is_unused() && for_tuning.parts.is_unused()) return;
+  // Looked at first: if another shard of this run has begun there, the tuning is complete by now.
+  const bool unused = destination.parts.is_unused();
+  if (unused && for_tuning.parts.is_unused()) return;
   const Scenario stage = tuning_stage(scenario);
   const Results tuning = admit(stage, layout_of(stage), for_tuning).results;
-  if (destination.parts.is_unused()) return;
+  if (unused) return;
   if (tuning.count(Status::missing) == 0) {
     if (const auto tuned = tuned_by(scenario, tuning)) admit_before_tuning(*tuned, destination);
   } else if (auto chosen = earlier_choices(scenario, destination.parts); !chosen.empty()) {

@@ -169,8 +169,13 @@ class Stage {
     transcript_ += shell_words(command) + '\n';
     if (submission_.dry_run) {
       jobs_.push_back({fmt::format("JOB{}", jobs_.size())});
-    } else {
+      return;
+    }
+    try {
       queue_job(command, whole_run_.parts, jobs_);
+    } catch (const std::runtime_error&) {
+      parts().tidy(layout_);
+      throw;
     }
   }
 

@@ -177,12 +177,13 @@ def test_several_arrays_and_a_cancelled_task(askbench, bits, counts, drain, tmp_
     assert not list(tmp_path.glob("**/x"))
 
 
-def test_a_refusal_is_a_failure(askbench, drain):
+def test_a_refusal_is_a_failure(askbench, drain, tmp_path):
     assert (
         "sbatch failed"
         in askbench("submit", "s.toml", "--jobs", "2", "--", "-p", "none", status=1).stderr
     )
     assert not output("squeue", "--noheader")
+    assert not (tmp_path / "s.h5.parts").exists()
 
 
 @pytest.mark.parametrize("options", [["--quiet", "--hold"], ["--qui", "-H"], ["-HQ"]])
