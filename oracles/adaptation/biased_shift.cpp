@@ -7,7 +7,7 @@
 #include "oracles/builtin.hpp"
 #include "oracles/data/dataset.hpp"
 #include "oracles/data/formats/format.hpp"
-#include "oracles/data/resampling.hpp"
+#include "oracles/data/stage.hpp"
 #include "oracles/data/transforms.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -64,14 +64,19 @@ class BiasedShift final : public TableShift {
       data["per_trial"].refuse("this oracle samples afresh in each trial anyway");
     if (parameters["along"].text() == "class" && to_toml(parameters["index"]) != "0")
       parameters["index"].refuse("a shift by class takes them all, in order");
-    table_ = std::make_shared<Table>(draw_table(data, inputs, {}));
+    stage_rows_ = stage_rows(parameters, {"data"}, inputs).data();
+    table_ =
+        std::make_shared<Table>(usable_part(draw_unfitted_table(data, inputs, {}), *stage_rows_));
     labels_of(*table_, data);
     ranks_ = &inputs.derived().get(
         to_toml(Value::List{data, parameters["along"], parameters["index"]}), [&] {
-          const std::vector<double> ranks = centred_ranks(positions(*table_, parameters));
-          std::vector<double> by_file_row(table_->file_size);
-          for (std::size_t row = 0; row < ranks.size(); ++row)
-            by_file_row[table_->file_rows.empty() ? row : table_->file_rows[row]] = ranks[row];
+          // The axis defines the two distributions and is shown to no learner, so all rows shape
+          // it.
+          const Table whole = draw_table(data, inputs, {});
+          const std::vector<double> ranks = centred_ranks(positions(whole, parameters));
+          std::vector<double> by_file_row(whole.file_size);
+          for (Item row = 0; row < ranks.size(); ++row)
+            by_file_row[file_row(whole, row)] = ranks[row];
           return by_file_row;
         });
     const Tables example = draw_tables({});
@@ -87,18 +92,26 @@ class BiasedShift final : public TableShift {
     Tables tables{biased(first, -strength, streams("source")),
                   biased(second, strength, streams("target")),
                   {}};
-    hold_out(tables, settings()["data"], streams);
-    transform_tables(settings()["transform"], {&tables.source, &tables.target}, {&tables.test});
+    const Value& data = settings()["data"];
+    hold_out(tables, *stage_rows_, data, streams);
+    auto& [source, target, test, source_offset] = tables;
+    if (needs_filling(data)) {
+      fill_missing(streams_target(settings()) ? std::vector{source} : std::vector{source, target},
+                   {&source, &target, &test});
+    }
+    for (const Value* steps : {&data["transform"], &settings()["transform"]})
+      transform_tables(*steps, {&source, &target}, {&test});
     return tables;
   }
 
-  /// The rows whose exponential clocks, run at those weights, ring first.
+  /// A weighted sample without replacement: the rows with the least exponential draws, each at the
+  /// rate of its weight.
   Table biased(const Table& half, double strength, Random random) const {
-    std::vector<double> rings(half.rows());
-    for (std::size_t row = 0; row < rings.size(); ++row)
-      rings[row] = std::log(random.exponential()) - strength * (*ranks_)[half.file_rows[row]];
+    std::vector<double> draws(half.rows());
+    for (std::size_t row = 0; row < draws.size(); ++row)
+      draws[row] = std::log(random.exponential()) - strength * (*ranks_)[half.file_rows[row]];
     std::vector<Item> rows = first_items(half.rows());
-    std::ranges::stable_sort(rows, {}, [&](Item row) { return rings[row]; });
+    std::ranges::stable_sort(rows, {}, [&](Item row) { return draws[row]; });
     rows.resize(static_cast<std::size_t>(
         std::ceil(settings()["keep"].real() * static_cast<double>(rows.size()))));
     random.shuffle(std::span(rows));
@@ -106,8 +119,15 @@ class BiasedShift final : public TableShift {
   }
 
   std::shared_ptr<const Table> table_;
+  const FileRowFlags* stage_rows_;
   const std::vector<double>* ranks_;
 };
+
+Parameter idle_without_shift(const Parameter& parameter) {
+  return parameter.idle_if(
+      [](const Value& oracle, const Outline&) { return oracle["strength"].real() == 0; },
+      "the `strength` is 0");
+}
 
 }  // namespace
 
@@ -121,8 +141,9 @@ void add_biased_shift(Registry& registry) {
        .parameters = TableShift::parameters(
            {{"data", data_table(), required, "the rows and their labels"},
             {"strength", real(), 3.0, "0 is no shift"},
-            {"along", one_of({"component", "feature", "class"}), "component", "the kind of axis"},
-            {"index", column_name(), 0, "which principal component or feature"},
+            idle_without_shift({"along", one_of({"component", "feature", "class"}), "component",
+                                "the kind of axis"}),
+            idle_without_shift({"index", column_name(), 0, "which principal component or feature"}),
             {"keep", share(), 0.5, "the share of its half of the rows that each domain takes"}})});
 }
 

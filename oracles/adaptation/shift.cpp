@@ -14,7 +14,8 @@ namespace {
 
 using Label = Adaptation::Label;
 
-// On a dataset, a point is inside the source's support if anda-safe would by default not ask it.
+// On a dataset, a point is inside the source's support if so many of its nearest neighbours are
+// source points. These are anda-safe's defaults.
 constexpr std::size_t covering_sources = 7;
 constexpr std::size_t covering_neighbourhood = 21;
 
@@ -36,21 +37,27 @@ std::vector<Parameter> Shift::parameters(std::vector<Parameter> own) {
       {"length", whole(1), unset(), "its points; by default as many as the target has"});
   own.push_back({"stream", either(flag(), table_of(std::move(stream))), false,
                  "the target arrives point by point, each to be asked then or never"});
-  own.push_back({"concept_shift", chance(), 0.0,
-                 "the share of the target, beyond a random plane, where each class becomes the "
-                 "next, or a real label "
-                 "is mirrored",
-                 Timing::changeable});
+  own.push_back(
+      Parameter{"concept_shift", chance(), 0.0,
+                "the share of the target, beyond a random plane, where each class becomes the "
+                "next, or a real label is mirrored",
+                Timing::changeable}
+          .idle_if([](const Value&,
+                      const Outline& outline) { return outline.answers.classes.size() == 1; },
+                   "there is only one class"));
   return own;
+}
+
+bool Shift::streams_target(const Parameters& parameters) {
+  return !parameters["stream"].is<bool>() || parameters["stream"].flag();
 }
 
 void Shift::define(const Parameters& parameters, Outline outline, std::optional<Law> law,
                    bool varies) {
   law_ = std::move(law);
   concept_shift_ = parameters["concept_shift"].real();
-  const Value& stream = parameters["stream"];
-  if (!stream.is<bool>() || stream.flag()) {
-    plan_stream(stream, outline);
+  if (streams_target(parameters)) {
+    plan_stream(parameters["stream"], outline);
   } else {
     outline.traits.push_back(Trait::whole_target);
     outline.omitted = {"running_error", "recent_error"};
@@ -113,7 +120,8 @@ void Shift::draw(const Streams& streams) {
   adopt(domains);
 }
 
-/// Either change leaves the Bayes error as it was.
+/// Applies the concept shift. Rotating the classes or mirroring a label leaves the Bayes error as
+/// it was.
 void Shift::relabel(Domains& domains, Random random) const {
   std::vector<double> direction(domains.source.sample.points->columns());
   std::ranges::generate(direction, [&] { return random.normal(); });
@@ -135,7 +143,7 @@ void Shift::relabel(Domains& domains, Random random) const {
   }
 }
 
-/// Takes the spare points off the source, and deals them out among the target's.
+/// Moves the source's spare points into the stream, at the rounds that `plan_stream` chose.
 Shift::Domain Shift::stream_of(Domains& domains) const {
   auto& [source, target, test] = domains;
   const auto sources = static_cast<std::uint32_t>(source.sample.points->rows());

@@ -9,8 +9,8 @@
 
 namespace askbench {
 
-/// What every adaptation oracle shares. Each draws its samples; this makes a pool or a stream of
-/// the target, and changes its labelling function.
+/// What every adaptation oracle shares. A derived class draws the three samples. This one
+/// offers the target as a pool or a stream, and applies any concept shift to its labels.
 class Shift : public Adaptation::Oracle {
  public:
   /// An oracle's own parameters, followed by those of this class.
@@ -38,7 +38,8 @@ class Shift : public Adaptation::Oracle {
     Domain test;
   };
 
-  /// What a synthetic oracle knows. Without it, neighbours stand in for support and margins.
+  /// What a synthetic oracle knows of its distributions. On a dataset, the source's support and the
+  /// margins are estimated from nearest neighbours instead.
   struct Law {
     double bayes = 0;
     std::function<bool(std::span<const double>)> in_source{};
@@ -46,8 +47,10 @@ class Shift : public Adaptation::Oracle {
     std::function<double(std::span<const double> centre, double radius)> weight_ratio{};
   };
 
-  /// A derived constructor ends with this. The outline has the target's size as its items, and the
-  /// answers. Unless it `varies`, one draw serves every trial.
+  static bool streams_target(const Parameters& parameters);
+
+  /// A derived constructor ends with this. It sets the outline's `answers`, and its `items` to the
+  /// target's size. Unless the oracle `varies`, one draw serves every trial.
   void define(const Parameters& parameters, Outline outline, std::optional<Law> law,
               bool varies = true);
 

@@ -193,10 +193,16 @@ void add_synthetic_shifts(Registry& registry) {
             {"overlap", chance(), 0.5,
              "the source's support holds the target's points with x0 below this"},
             {"outside", chance(), 0.5, "the target's mass beyond that"},
-            {"ratio", real_from(0), 1.0,
-             "the source's density over the target's within the overlap"},
+            Parameter{"ratio", real_from(0), 1.0,
+                      "the source's density over the target's within the overlap"}
+                .idle_if([](const Value& oracle,
+                            const Outline&) { return oracle["outside"].real() == 1; },
+                         "`outside` leaves the target no mass in the overlap"),
             {"amplitude", chance(), 0.9, "how far the classes are apart"},
-            {"frequency", whole(1, 1000), 1, "waves along each of the first two axes"},
+            Parameter{"frequency", whole(1, 1000), 1, "waves along each of the first two axes"}
+                .idle_if([](const Value& oracle,
+                            const Outline&) { return oracle["amplitude"].real() == 0; },
+                         "the `amplitude` is 0"),
             {"noise", real_from(0), unset(),
              "makes it regression: the label is that chance plus this much Gaussian noise"}})});
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracles/adaptation/shift.hpp"
-#include "oracles/data/table.hpp"
+#include "oracles/data/resampling.hpp"
 
 namespace askbench {
 
@@ -24,16 +24,24 @@ class TableShift : public Shift {
       : parameters_(std::make_shared<Parameters>(parameters)) {}
 
   const Parameters& settings() const { return *parameters_; }
-  /// Holds out the test rows from the target, as the parameters say. `blamed` describes the target.
-  void hold_out(Tables& tables, const Value& blamed, const Streams& streams) const;
-  /// The outline of one draw.
+
+  /// The part of a table that this stage uses, given its `stage_rows`. Reported trials keep the
+  /// rows that went to tuning unless the target is a stream, as nothing else scores on them.
+  Table usable_part(const Table& table, const FileRowFlags& stage_rows) const;
+  /// Moves the test rows out of the target, choosing among `stage_rows`. A target that is too small
+  /// is refused at `blamed`.
+  void hold_out(Tables& tables, const FileRowFlags& stage_rows, const Value& blamed,
+                const Streams& streams) const;
+  /// The outline, given the tables of one trial.
   Outline outline_of(const Tables& example, bool holds_out) const;
-  /// A derived constructor ends with this.
+  /// A derived constructor ends with this. Unless the tables vary, `example` serves every trial and
+  /// must outlive the oracle.
   void define_by(const Tables& example, Outline outline, bool varies);
 
   virtual Tables draw_tables(const Streams& streams) const = 0;
 
  private:
+  double test_share() const;
   Domains draw_domains(const Streams& streams, std::size_t spare) const final;
   Domain domain_of(const Table& table, std::size_t offset = 0) const;
 

@@ -7,16 +7,22 @@
 
 namespace askbench {
 
+Table draw_unfitted_table(const Parameters& description, const Inputs& inputs,
+                          const Streams& streams) {
+  const auto& read = inputs.derived().get(to_toml(description),
+                                          [&] { return read_tables({&description, 1}, inputs); });
+  return resampled(read[0], description, streams, "data");
+}
+
 Table draw_table(const Parameters& description, const Inputs& inputs, const Streams& streams) {
-  const std::string key = to_toml(description);
-  const auto& read =
-      inputs.derived().get(key, [&] { return read_tables({&description, 1}, inputs); });
   const auto draw = [&] {
-    Table table = resampled(read[0], description, streams, "data");
+    Table table = draw_unfitted_table(description, inputs, streams);
+    if (needs_filling(description)) fill_missing({table}, {&table});
     transform_tables(description["transform"], {&table}, {});
     return table;
   };
-  return description["per_trial"].flag() ? draw() : inputs.derived().get(key, draw);
+  return description["per_trial"].flag() ? draw()
+                                         : inputs.derived().get(to_toml(description), draw);
 }
 
 }  // namespace askbench

@@ -134,7 +134,68 @@ Transform fit_pca(const Value& count, const Matrix& matrix) {
              const MatrixPtr& rows) { return projected(*rows, centre, directions); };
 }
 
+/// The mean of each column's values that are not NaN.
+std::vector<double> means_of_present(const std::vector<Table>& tables) {
+  const std::size_t columns = tables[0].features->columns();
+  std::vector<double> sums(columns);
+  std::vector<std::size_t> missing(columns);
+  const auto add = [&](std::size_t column, double value) {
+    if (std::isnan(value)) {
+      ++missing[column];
+    } else {
+      sums[column] += value;
+    }
+  };
+  std::size_t rows = 0;
+  std::vector<double> values(columns);
+  for (const Table& table : tables) {
+    rows += table.rows();
+    if (const SparseRows* sparse = table.features->sparse()) {
+      for (std::size_t i = 0; i < sparse->values.size(); ++i)
+        add(sparse->columns[i], sparse->values[i]);
+      continue;
+    }
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      table.features->read(row, values);
+      for (std::size_t j = 0; j < columns; ++j) add(j, values[j]);
+    }
+  }
+  for (std::size_t j = 0; j < columns; ++j) {
+    if (missing[j] < rows) sums[j] /= static_cast<double>(rows - missing[j]);
+  }
+  return sums;
+}
+
+MatrixPtr with_fill_values(MatrixPtr matrix, const std::vector<double>& fills) {
+  const SparseRows* sparse = matrix->sparse();
+  if (sparse == nullptr) {
+    return std::make_shared<MappedRows>(std::move(matrix), [fills](std::span<double> row) {
+      for (std::size_t j = 0; j < row.size(); ++j) row[j] = std::isnan(row[j]) ? fills[j] : row[j];
+    });
+  }
+  SparseRows rows;
+  for (std::size_t row = 0; row < sparse->size(); ++row) {
+    for (std::size_t i = sparse->starts[row]; i < sparse->starts[row + 1]; ++i) {
+      const std::uint32_t column = sparse->columns[i];
+      const double value = std::isnan(sparse->values[i]) ? fills[column] : sparse->values[i];
+      if (value != 0) rows.push(column, value);
+    }
+    rows.end_row();
+  }
+  return std::make_shared<SparseMatrix>(matrix->columns(), std::move(rows));
+}
+
 }  // namespace
+
+bool needs_filling(const Parameters& description) {
+  const Value* missing = description.find("missing");
+  return missing != nullptr && missing->given() && missing->text() == "mean";
+}
+
+void fill_missing(const std::vector<Table>& fitted, const std::vector<Table*>& filled) {
+  const std::vector<double> means = means_of_present(fitted);
+  for (Table* table : filled) table->features = with_fill_values(table->features, means);
+}
 
 Type transform_step() {
   using namespace types;

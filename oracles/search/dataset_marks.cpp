@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "oracles/data/resampling.hpp"
 #include "oracles/data/stored_table.hpp"
 #include "oracles/search/sparse_fit.hpp"
 
@@ -84,7 +85,7 @@ Search::Truth::Flags DatasetMarks::relevant(const Matrix& pool, const Search::Tr
 
 std::vector<std::uint32_t> DatasetMarks::mark(const Table& table, Item item,
                                               const Search::Truth& truth, Random& random) const {
-  const std::uint32_t row = table.file_rows.empty() ? item : table.file_rows[item];
+  const std::uint32_t row = file_row(table, item);
   const auto relevant = [&](std::uint32_t feature) {
     return replayed_.empty() ? truth.relevant(feature)
                              : std::ranges::binary_search(replayed_, std::pair(row, feature));

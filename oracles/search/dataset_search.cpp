@@ -5,6 +5,7 @@
 
 #include "oracles/builtin.hpp"
 #include "oracles/data/dataset.hpp"
+#include "oracles/data/stage.hpp"
 #include "oracles/search/dataset_marks.hpp"
 #include "sim/math/neighbours/neighbours.hpp"
 #include "sim/settings/value_text.hpp"
@@ -55,13 +56,32 @@ void check_choices(const Parameters& parameters) {
   }
 }
 
+std::vector<Item> listed_start(const Parameters& parameters, const Table& table) {
+  std::vector<Item> items;
+  if (!parameters["start"].given()) return items;
+  for (const Value& row : parameters["start"].list()) {
+    if (row.count() >= table.rows())
+      row.expected(fmt::format("a row from 0 to {}", table.rows() - 1));
+    if (std::ranges::count(items, row.count()) > 0) row.expected("each row once");
+    items.push_back(static_cast<Item>(row.count()));
+  }
+  return items;
+}
+
 /// A pool of real items, of which some are wanted.
 class DatasetSearch final : public Search::Oracle {
  public:
   DatasetSearch(const Parameters& parameters, const Inputs& inputs)
       : parameters_(std::make_shared<Parameters>(parameters)), inputs_(&inputs) {
     check_choices(parameters);
-    whole_ = std::make_shared<Table>(draw_table(parameters["data"], inputs, {}));
+    const Table all = draw_table(parameters["data"], inputs, {});
+    stage_rows_ = stage_rows(parameters, {"data"}, inputs).data();
+    // Every trial and sweep point shares this table, and with it the indexes of its features.
+    Value::Table key;
+    for (const char* name : {"data", "stage", "start"}) key.emplace_back(name, parameters[name]);
+    whole_ =
+        std::make_shared<Table>(inputs.derived().get(to_toml(key), [&] { return own_part(all); }));
+    find_start(all);
     if (parameters["marks"].given())
       marks_ = std::make_shared<DatasetMarks>(parameters["marks"], *whole_, inputs);
     pose({});
@@ -73,6 +93,7 @@ class DatasetSearch final : public Search::Oracle {
                     .traits = {Trait::pool, Trait::fixed_items},
                     .series = {Search::recall()},
                     .notes = whole_->describe("data"),
+                    .caveat = stage_caveat(*parameters_),
                     .answers = Search::answers(setup_.rewards.binary)};
     if (setup_.rewards.binary) outline.traits.push_back(Trait::margins);
     outline.constants["reward_range"] = setup_.rewards.high - setup_.rewards.low;
@@ -90,7 +111,7 @@ class DatasetSearch final : public Search::Oracle {
     const Parameters& parameters = *parameters_;
     const bool per_trial = parameters["data"]["per_trial"].flag();
     if (per_trial)
-      whole_ = std::make_shared<Table>(draw_table(parameters["data"], *inputs_, streams));
+      whole_ = std::make_shared<Table>(own_part(draw_table(parameters["data"], *inputs_, streams)));
     if (per_trial || parameters["cycle"].given() || parameters["rarity"].given()) pose(streams);
     choose_start(streams("start"));
     random_ = streams("marks");
@@ -99,9 +120,7 @@ class DatasetSearch final : public Search::Oracle {
   const Search::Setup& setup() const override { return setup_; }
   const Search::Truth& truth() const override { return *truth_; }
 
-  std::uint32_t origin(Item item) const override {
-    return table_->file_rows.empty() ? item : table_->file_rows[item];
-  }
+  std::uint32_t origin(Item item) const override { return file_row(*table_, item); }
   double margin(Item item) const override {
     return local_margin(table_->features, item, [&](Item other) {
       return truth_->positive(other) == truth_->positive(item);
@@ -114,6 +133,25 @@ class DatasetSearch final : public Search::Oracle {
   }
 
  private:
+  /// The rows of this stage. Both stages have the rows of `start`, which neither scores.
+  Table own_part(const Table& all) const {
+    if (stage_rows_->empty()) return all;
+    FileRowFlags kept = *stage_rows_;
+    for (const Item item : listed_start(*parameters_, all)) kept[file_row(all, item)] = true;
+    Table part = flagged_rows(all, kept);
+    if (part.rows() == 0) (*parameters_)["data"].refuse("it has too few rows to share with tuning");
+    return part;
+  }
+
+  /// `start` counts among all the rows, of which this stage may have fewer.
+  void find_start(const Table& all) {
+    const std::vector<Item> items = first_items(whole_->rows());
+    for (const Item listed : listed_start(*parameters_, all)) {
+      start_.push_back(*std::ranges::find(items, file_row(all, listed),
+                                          [&](Item item) { return file_row(*whole_, item); }));
+    }
+  }
+
   /// Decides what is wanted in this trial, and which rows the pool has.
   void pose(const Streams& streams) {
     const Parameters& parameters = *parameters_;
@@ -169,10 +207,10 @@ class DatasetSearch final : public Search::Oracle {
   void choose_start(Random random) {
     const Parameters& parameters = *parameters_;
     const auto ranked = truth_->ranking().first(truth_->positives());
-    std::vector<Item> items;
+    std::vector<Item> items = start_;
     if (parameters["start"].given()) {
-      for (const Value& row : parameters["start"].list())
-        items.push_back(checked_start(row, items));
+      for (std::size_t i = 0; i < items.size(); ++i)
+        check_positive(items[i], parameters["start"].list()[i]);
     } else {
       const std::size_t count = parameters["starts"].given() ? parameters["starts"].count() : 1;
       if (count > ranked.size())
@@ -186,22 +224,18 @@ class DatasetSearch final : public Search::Oracle {
     for (const Item item : items) setup_.start.push_back({item, truth_->mean(item)});
   }
 
-  Item checked_start(const Value& row, std::span<const Item> earlier) const {
-    if (row.count() >= table_->rows())
-      row.expected(fmt::format("a row from 0 to {}", table_->rows() - 1));
-    const auto item = static_cast<Item>(row.count());
-    if (std::ranges::count(earlier, item) > 0) row.expected("each row once");
-    if (!truth_->positive(item)) {
-      const Labels& labels = labels_of(*table_, {});
-      row.refuse(fmt::format("row {} is of class {}, which is not positive", item,
-                             printable(labels.classes[labels.ids[item]])));
-    }
-    return item;
+  void check_positive(Item item, const Value& row) const {
+    if (truth_->positive(item)) return;
+    const Labels& labels = labels_of(*table_, {});
+    row.refuse(fmt::format("row {} is of class {}, which is not positive", row.count(),
+                           printable(labels.classes[labels.ids[item]])));
   }
 
   std::shared_ptr<const Parameters> parameters_;
   const Inputs* inputs_;
   std::shared_ptr<const DatasetMarks> marks_;
+  const FileRowFlags* stage_rows_;
+  std::vector<Item> start_;  ///< The items that `start` lists.
   std::shared_ptr<const Table> whole_;
   std::shared_ptr<const Table> table_;  ///< What is left of it once the positives are made rare.
   std::shared_ptr<const Search::Truth> truth_;
@@ -235,7 +269,8 @@ void add_dataset_search(Registry& registry) {
             Timing::precluding},
            {"goal", whole(1), unset(),
             "record `queries_to_goal`, the queries taken to find so many"},
-           DatasetMarks::parameter()}});
+           DatasetMarks::parameter(),
+           stage_parameter()}});
 }
 
 }  // namespace askbench

@@ -39,6 +39,17 @@ Groups listed_groups(const Value& lists, std::size_t features) {
   return groups;
 }
 
+bool never_marks(const Value& marks, const Outline& /*outline*/) {
+  return marks["probability"].given() && marks["probability"].real() == 0 &&
+         marks["wrong"].real() == 0;
+}
+
+bool all_features_are_relevant(const Value& /*marks*/, const Outline& outline) {
+  const auto relevant = outline.constants.find("relevant_features");
+  return relevant != outline.constants.end() &&
+         relevant->second == outline.constants.at("dimension");
+}
+
 }  // namespace
 
 Parameter Marker::parameter(const std::vector<Parameter>& more) {
@@ -47,12 +58,17 @@ Parameter Marker::parameter(const std::vector<Parameter>& more) {
                          {"size", whole(1), required, "the side of a square"}});
   tiles.allowed = "{ width = W, size = N } for the squares of an image";
   std::vector<Parameter> fields = more;
+  const Parameter wrong{"wrong", chance(), 0.0, "the same for a feature that is not relevant"};
   fields.insert(fields.end(),
                 {{"probability", chance(), unset(),
                   "of marking a relevant feature that the item has; by default 0.1"},
-                 {"wrong", chance(), 0.0, "the same for a feature that is not relevant"},
+                 wrong.idle_if(all_features_are_relevant, "every feature is relevant"),
                  {"groups", either(list_of(list_of(whole(0))), tiles), unset(),
                   "features that are marked together"}});
+  for (Parameter& field : fields) {
+    if (field.name != "probability" && field.name != "wrong")
+      field = field.idle_if(never_marks, "no feature is ever marked");
+  }
   return {"marks", table_of(std::move(fields)), unset(),
           "gives feature feedback, and records `features_found`"};
 }

@@ -18,11 +18,12 @@ class Lasso {
     for (const auto kind :
          {truth.ranking().first(truth.positives()), truth.ranking().subspan(truth.positives())}) {
       const std::size_t taken = std::min(kind.size(), most_of_a_kind);
-      for (std::size_t i = 0; i < taken; ++i) {
-        const Item item = kind[i * kind.size() / taken];
+      std::vector<Item> items(kind.begin(), kind.end());
+      if (taken < items.size()) Random().sample_to_front(std::span(items), taken);
+      for (const Item item : std::span(items).first(taken)) {
         rows.push_dense(pool.row(item));
-        rows.push(static_cast<std::uint32_t>(pool.columns()),
-                  1);  // The intercept, which has no penalty.
+        // The intercept, which has no penalty.
+        rows.push(static_cast<std::uint32_t>(pool.columns()), 1);
         rows.end_row();
         labels_.push_back(truth.positive(item) ? 1 : 0);
       }

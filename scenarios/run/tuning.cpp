@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "analysis/statistics/statistics.hpp"
+#include "analysis/statistics/scores.hpp"
+#include "oracles/data/stage.hpp"
 #include "scenarios/parse/document.hpp"
 #include "scenarios/parse/settings.hpp"
 #include "scenarios/parse/sweep.hpp"
@@ -70,8 +72,27 @@ std::string candidate_name(const Parameters& learner, const Value& candidate) {
   return fmt::format("{} {}", learner["name"].text(), to_toml(candidate));
 }
 
+struct StageOracles {
+  Parameters reported;
+  Parameters tuning;
+};
+
+/// The two stages' oracles at a point, with their rows kept apart.
+StageOracles stage_oracles(Parameters settings, const Registry& registry) {
+  StageOracles oracles{settings["oracle"], {}};
+  const Parameters tuning = settings["tuning"];
+  for (const auto& [key, value] : tuning["oracle"].table())
+    settings.entry("oracle").entry(key) = value;
+  oracles.tuning = resolve_scenario(settings, registry)["oracle"];
+  const bool built_in = registry.find(Role::oracle, "", oracles.reported["type"]).code.empty();
+  if (built_in && oracles.reported.find("stage") != nullptr)
+    separate_stages(oracles.reported, oracles.tuning, tuning["share"], settings["change"]);
+  return oracles;
+}
+
 Parameters stage_settings(Parameters settings, const std::vector<std::vector<Value>>& candidates,
-                          const std::string& metric) {
+                          const std::string& metric, const Registry& registry) {
+  settings.entry("oracle") = stage_oracles(settings, registry).tuning;
   const Parameters tuning = settings["tuning"];
   const Value::List learners = std::exchange(settings.entry("learner").list(), {});
   for (std::size_t i = 0; i < learners.size(); ++i) {
@@ -92,48 +113,101 @@ Parameters stage_settings(Parameters settings, const std::vector<std::vector<Val
       learner.entry("monitors") = Value{};
     }
   }
-  for (const auto& [key, value] : tuning["oracle"].table())
-    settings.entry("oracle").entry(key) = value;
   for (const char* key : {"store", "check", "tuning"}) settings.entry(key) = Value{};
   settings.entry("name") = settings["name"].text() + ", tuning";
   settings.entry("seed") = settings["seed"].integer() ^ (std::int64_t{1} << 62U);
   settings.entry("trials") = tuning["trials"];
   settings.entry("record") = 1;
   settings.entry("metrics") = Value::List{Value(metric).from(tuning["metric"].origin())};
-  return settings;
+  return resolve_scenario(settings, registry);
+}
+
+bool maximises(const Parameters& tuning, const Series& series) {
+  const Value& goal = tuning["goal"];
+  if (goal.given()) return goal.text() == "max";
+  if (series.better == Better::neither)
+    goal.expected(
+        fmt::format(R"("min" or "max", as {} does not say which is better)", series.name));
+  return series.better == Better::higher;
+}
+
+/// A stored scenario may hold keys that were accepted when it was run.
+void refuse_as_idle(const Value& value, std::string_view reason) {
+  const auto& document = value.origin().document;
+  if (value.given() && !(document && document->stored))
+    value.refuse(fmt::format("it can have no effect, as {}; take it out", reason));
+}
+
+bool holds_its_default(const Value& value, const Parameter& parameter) {
+  const Value usual = parameter.fallback.value_or(Value{});
+  return !value.given() ||
+         (usual.given() && to_json(value) == to_json(parameter.type.read(usual).value_or(usual)));
+}
+
+void refuse_idle_tuning_keys(const Scenario& scenario, const Scenario& stage) {
+  const Parameters& tuning = scenario.whole["tuning"];
+  if (std::ranges::none_of(stage.points, [](const Point& point) {
+        return splits_rows_between_stages(point.settings["oracle"]);
+      }))
+    refuse_as_idle(tuning["share"], "tuning and the reported trials have no table to split");
+  const Component& oracle =
+      scenario.registry->find(Role::oracle, "", scenario.whole["oracle"]["type"]);
+  for (const Parameter& parameter : oracle.descriptor.parameters) {
+    const Value* written = tuning["oracle"].find(parameter.name);
+    const auto reason = [&](const Point& point) {
+      return parameter.idle(point.settings["oracle"], point.outline);
+    };
+    if (written != nullptr && parameter.idle && std::ranges::count(stage.points, "", reason) == 0)
+      refuse_as_idle(*written, reason(stage.points[0]));
+  }
+  for (const Entrant& entrant : scenario.points[0].entrants) {
+    const Parameters& learner = entrant.parameters;
+    for (const Parameter& parameter : entrant.learner->descriptor.parameters) {
+      // A required parameter must be written even if it is tuned.
+      if (learner["tune"].given() && learner["tune"].find(parameter.name) != nullptr &&
+          parameter.fallback && !holds_its_default(learner[parameter.name], parameter))
+        refuse_as_idle(learner[parameter.name], "`tune` chooses its value");
+    }
+  }
 }
 
 std::size_t best_candidate(const Results& results, std::size_t point, const Parameters& learner,
                            std::span<const Value> candidates, bool maximise) {
-  std::optional<std::pair<double, std::size_t>> best;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const std::size_t column = results.require_learner(candidate_name(learner, candidates[i]));
-    const double loss =
-        estimate_mean(read_trials(results, results.metrics[0], point, column)).mean *
-        (maximise ? -1 : 1);
-    if (!std::isnan(loss) && (!best || loss < best->first)) best = {loss, i};
+  const Results::Metric& metric = results.metrics[0];
+  std::vector<TrialScores> scores;
+  for (const Value& candidate : candidates) {
+    scores.push_back(final_scores(results, metric, point,
+                                  results.require_learner(candidate_name(learner, candidate))));
   }
-  if (!best) {
+  const std::vector<double> ranks = rank_learners(metric.series, scores, maximise);
+  const auto best = static_cast<std::size_t>(
+      std::ranges::min_element(ranks, {}, [](double rank) { return std::fmin(rank, HUGE_VAL); }) -
+      ranks.begin());
+  if (std::ranges::none_of(scores[best], &TrialScore::scored)) {
     throw std::runtime_error(
-        fmt::format("no candidate of {} has a {} in every tuning trial{}", learner["name"].text(),
-                    results.metrics[0].series.name,
+        fmt::format("no candidate of {} has a {} in any tuning trial that it finished{}",
+                    learner["name"].text(), metric.series.name,
                     results.failures.empty() ? "" : ": " + results.failures.begin()->second));
   }
-  return best->second;
+  return best;
 }
 
 }  // namespace
 
 std::vector<Parameter> tuning_parameters() {
   using namespace types;
-  return {{"trials", whole(1, 100'000'000), 10,
-           "for each candidate, on a seed that the reported trials do not use"},
-          {"metric", text(), unset(), "whose final mean decides; by default the family's main one"},
-          {"goal", one_of({"min", "max"}), unset(),
-           "by default the direction that the metric declares"},
-          {"candidates", whole(1), unset(), "each learner tries so many random ones of its own"},
-          {"oracle", open_table(), Value::Table{},
-           "oracle parameters that hold in tuning, to tune on other tasks"}};
+  return {
+      {"trials", whole(1, 100'000'000), 10,
+       "for each candidate, on a seed that the reported trials do not use"},
+      {"metric", text(), unset(), "whose final mean decides; by default the family's main one"},
+      {"goal", one_of({"min", "max"}), unset(),
+       "by default the direction that the metric declares"},
+      {"candidates", whole(1), unset(), "each learner tries so many random ones of its own"},
+      {"share", share(), unset(),
+       "its part of a dataset's rows, which the reported trials then never score on; by default "
+       "0.3 in search and 0.5 in adaptation"},
+      {"oracle", open_table(), Value::Table{},
+       "oracle parameters that hold in tuning, to tune on other tasks"}};
 }
 
 bool needs_tuning(const Scenario& scenario) {
@@ -150,20 +224,20 @@ Scenario tuning_stage(const Scenario& scenario) {
   std::vector<Parameters> points;
   points.reserve(scenario.points.size());
   for (const Point& point : scenario.points)
-    points.push_back(
-        resolve_scenario(stage_settings(point.settings, candidates, metric), *scenario.registry));
+    points.push_back(stage_settings(point.settings, candidates, metric, *scenario.registry));
   Scenario stage = assemble_scenario(std::move(points), {}, scenario.registry, scenario.inputs);
   stage.sweep = scenario.sweep;
   stage.whole = scenario.whole;
   stage.is_tuning = true;
+  if (stage.series().size() > 1) chosen.expected("one metric");
+  maximises(scenario.whole["tuning"], stage.series()[0]);
+  refuse_idle_tuning_keys(scenario, stage);
   return stage;
 }
 
 void adopt_tuning(Scenario& scenario, const Results& results) {
   const auto candidates = candidates_of(scenario.whole);
-  const Value& goal = scenario.whole["tuning"]["goal"];
-  const bool maximise =
-      goal.given() ? goal.text() == "max" : higher_is_better(results.metrics[0].series);
+  const bool maximise = maximises(scenario.whole["tuning"], results.metrics[0].series);
   std::vector<std::string> chosen;
   for (std::size_t point = 0; point < scenario.points.size(); ++point) {
     for (std::size_t i = 0; i < candidates.size(); ++i) {
@@ -184,6 +258,8 @@ void restore_tuning(Scenario& scenario, std::vector<std::string> chosen) {
   auto values = chosen.begin();
   for (const Point& point : scenario.points) {
     Parameters settings = point.settings;
+    if (settings["tuning"].given())
+      settings.entry("oracle") = stage_oracles(settings, *scenario.registry).reported;
     for (Value& learner : settings.entry("learner").list()) {
       if (!values->empty())
         learner = with_values(learner, parse_toml("chosen = " + *values,

@@ -81,7 +81,7 @@ TEST_F(DatasetShift, ColumnsAndCategoriesAreMatchedByName) {
   EXPECT_EQ(rows_of(*oracle->setup().source.points), (Rows{{1, 2, 0, 1}}));
   EXPECT_EQ(rows_of(*oracle->setup().target), (Rows{{3, 4, 1, 0}}));
   EXPECT_THAT(refusal([&] { drawn(three("a,b,y\n1,2,0\n", "a,c,y\n1,2,0\n", "a,b,y\n1,2,0\n")); }),
-              HasSubstr("lacks these columns of the first table: b"));
+              HasSubstr("source: b; columns are matched by name"));
   EXPECT_THAT(refusal([&] { drawn(three("a,b,y\n1,2,0\n", "a,y\n1,0\n", "a,b,y\n1,2,0\n")); }),
               HasSubstr("it has 1 feature columns"));
 }
@@ -91,7 +91,7 @@ TEST_F(DatasetShift, LibsvmFilesShareAWidthAndAFirstIndex) {
             (Rows{{5, 0, 0}}));
   EXPECT_THAT(refusal([&] { drawn(three("0 0:1", "0 1:5", "0 0:1", "")); }),
               HasSubstr("target.first_index: missing"));
-  EXPECT_EQ(rows_of(*drawn(three("0 0:1", "0 1:5", "0 0:1", ", first_index = 0"))->setup().target),
+  EXPECT_EQ(rows_of(*drawn(three("0 0:1", "0 1:5", "0 0:2", ", first_index = 0"))->setup().target),
             (Rows{{0, 5}}));
 }
 

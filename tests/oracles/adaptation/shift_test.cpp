@@ -115,7 +115,8 @@ class BiasedShift : public Tables {
     std::vector<double> gaps;
     for (std::uint64_t trial = 0; trial < 40; ++trial) {
       const auto oracle = bench_.oracle<Adaptation>(
-          "biased-shift", "data = { path = 't.csv', label_column = 'y' }\n" + keys, trial,
+          "biased-shift",
+          "data = { path = 't.csv', label_column = 'y', as_features = 'x' }\n" + keys, trial,
           path(""));
       std::set<double> seen;
       const auto mean = [&](const Matrix& points) {

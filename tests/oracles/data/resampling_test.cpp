@@ -22,8 +22,10 @@ class Resampling : public Tables {
   }
 
   Table table(const std::string& keys, const Streams& streams = {}) const {
-    return load("path = 't.csv'\nlabel_column = 'kind'\nignore = ['site', 'patient']\n" + keys,
-                streams);
+    return load(
+        "path = 't.csv'\nlabel_column = 'kind'\nignore = ['site', 'patient']\nas_features = 'x'\n" +
+            keys,
+        streams);
   }
 
   /// The rows that a table holds, after checking that each still has its own label.

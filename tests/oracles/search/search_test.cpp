@@ -25,7 +25,7 @@ class SearchOracles : public Tables {
 
   /// Twelve rows whose labels go 0, 1, 2, 0, ...
   std::string pool() const {
-    std::string text = "id,up,left,y\n";
+    std::string text = "x,up,left,y\n";
     for (int row = 0; row < 12; ++row) text += fmt::format("{},1,{},{}\n", row, row % 2, row % 3);
     write("pool.csv", text);
     return fmt::format("data = {{ path = '{}', label_column = 'y' }}\n", path("pool.csv"));
@@ -108,8 +108,33 @@ TEST_F(SearchOracles, ContextualArmsAreTheRowInEachClasssBlock) {
   const auto oracle = drawn("contextual", pool());
   for (int round = 0; round < 20; ++round) {
     const std::vector<double> arm = oracle->arms()->row(1);
-    EXPECT_THAT(arm, ElementsAre(0, 0, 0, arm[3], 1, std::fmod(arm[3], 2), 0, 0, 0));
-    EXPECT_EQ(oracle->answer(1).reward, std::fmod(arm[3], 3) == 1 ? 1 : 0);
+    EXPECT_THAT(arm, ElementsAre(0, 0, 0, 0, arm[4], 1, std::fmod(arm[4], 2), 1, 0, 0, 0, 0));
+    EXPECT_EQ(oracle->answer(1).reward, std::fmod(arm[4], 3) == 1 ? 1 : 0);
+  }
+  EXPECT_DOUBLE_EQ(oracle->setup().lengths().shortest, std::sqrt(0 + 1 + 0 + 1));
+  EXPECT_DOUBLE_EQ(oracle->setup().lengths().longest, std::sqrt(121 + 1 + 1 + 1));
+  EXPECT_EQ(drawn("contextual", pool() + "intercept = false")->arms()->columns(), 9);
+}
+
+TEST_F(SearchOracles, ContextualRowsComeOnceInEachPass) {
+  const auto oracle = drawn("contextual", pool());
+  std::vector<std::vector<Item>> passes(3);
+  for (std::vector<Item>& pass : passes) {
+    while (pass.size() < 12) pass.push_back(static_cast<Item>(oracle->answer(0).arms->row(0)[0]));
+    EXPECT_TRUE(std::ranges::is_permutation(pass, first_items(12)));
+  }
+  EXPECT_NE(passes[0], passes[1]);
+}
+
+TEST_F(SearchOracles, TheInterceptLetsAThresholdBeLearntAfterAnyTransform) {
+  write("sizes.csv", "size,y\n1,small\n5,big\n1,small\n1,small\n");
+  for (const char* transform : {"", "'standardize'"}) {
+    const Results results =
+        run(fmt::format("horizon = 2000\nlearner = [{{ type = 'oful' }}]\noracle = {{ type = "
+                        "'contextual', data = {{ "
+                        "path = '{}', label_column = 'y', transform = [{}] }} }}",
+                        path("sizes.csv"), transform));
+    EXPECT_GT(finals(results, "precision")[0], 0.95);
   }
 }
 
@@ -157,7 +182,8 @@ TEST_F(SearchOracles, APoolRecordsPrecisionRecallTheGoalAndFeatures) {
   // From row 0, `nearest` plays 1, 2, 3, ...; rows 3, 6 and 9 are positive, and odd rows have
   // `left`.
   const Results results =
-      run("horizon = 6\nlearner = [{ type = 'nearest' }]\n[oracle]\ntype = 'dataset-search'\n" +
+      run("ties = 'lowest'\nhorizon = 6\nlearner = [{ type = 'nearest' }]\n[oracle]\ntype = "
+          "'dataset-search'\n" +
           pool() +
           "positive = 0\nstart = 0\ngoal = 2\nmarks = { relevant = ['Left'], probability = 1, "
           "wrong = 1 }");
