@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "oracles/data/text.hpp"
+#include "sim/math/buffer.hpp"
 
 namespace askbench {
 namespace {
@@ -107,18 +108,25 @@ class StoredMatrix final : public Matrix {
   std::vector<std::size_t> offsets_;  ///< Where each column starts, if rows are not contiguous.
 };
 
-void check_finite(const Matrix& matrix) {
+/// Returns whether some value is NaN.
+bool check_sizes(const Matrix& matrix) {
+  bool some_missing = false;
   std::vector<double> values(matrix.columns());
   for (std::size_t row = 0; row < matrix.rows(); ++row) {
     matrix.read(row, values);
-    const auto bad = std::ranges::find_if_not(
-        values, [](double value) { return std::abs(value) <= types::largest_real; });
+    if (std::ranges::all_of(values,
+                            [](double value) { return std::abs(value) <= types::largest_real; }))
+      continue;
+    some_missing = true;
+    const auto bad = std::ranges::find_if(
+        values, [](double value) { return std::abs(value) > types::largest_real; });
     if (bad != values.end()) {
       throw FormatError(
           fmt::format("row {}, column {} (from 0): found {}, expected a number within ±{}", row,
                       bad - values.begin(), *bad, types::largest_real));
     }
   }
+  return some_missing;
 }
 
 std::string text_at(const Array& array, std::size_t row) {
@@ -127,16 +135,9 @@ std::string text_at(const Array& array, std::size_t row) {
   if (array.element.kind == 'S') return std::string(as_text(stored.substr(0, stored.find('\0'))));
   std::vector<double> letters(stored.size() / 4);
   decoder_for({'u', 4, array.element.order})(stored.data(), letters);
-  std::string text;
-  for (const double letter : letters) {
-    if (letter == 0) break;
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    text.append(
-        bytes.begin(),
-        bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(std::min(letter, 1e9)),
-                                             bytes.data()));
-  }
-  return std::string(as_text(text));
+  std::u32string codes;
+  for (const double letter : letters) codes += static_cast<char32_t>(letter);
+  return std::string(as_text(utf8_of(codes)));
 }
 
 }  // namespace
@@ -159,12 +160,46 @@ std::size_t checked_size(const Element& element, const std::vector<std::size_t>&
   return size;
 }
 
-std::shared_ptr<const Matrix> as_matrix(Array array) {
+std::span<char> allocate_values(Array& array) {
+  const std::size_t size = checked_size(array.element, array.shape);
+  if (size > most_unpacked_bytes) {
+    throw FormatError(
+        fmt::format("it takes {} bytes and the limit is {}; save it as NPY, which is mapped", size,
+                    most_unpacked_bytes));
+  }
+  const auto content = std::make_shared<Buffer<char>>(size);
+  array.bytes = {{content->span().data(), size}, content};
+  return content->span();
+}
+
+Array text_array(const std::vector<std::string>& texts, std::vector<std::size_t> shape) {
+  Array array{{'S', 1}, std::move(shape), {}};
+  for (const std::string& text : texts)
+    array.element.size = std::max(array.element.size, text.size());
+  const std::span<char> padded = allocate_values(array);
+  std::ranges::fill(padded, 0);
+  for (std::size_t i = 0; i < texts.size(); ++i)
+    std::ranges::copy(texts[i], &padded[i * array.element.size]);
+  return array;
+}
+
+std::string utf8_of(std::u32string_view codes) {
+  std::string text;
+  for (const char32_t code : codes.substr(0, codes.find(U'\0'))) {
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
+    text.append(bytes.begin(), bytes.begin() + size);
+  }
+  return text;
+}
+
+Cells as_cells(Array array) {
+  if (array.element.kind == 'S' || array.element.kind == 'U')
+    throw FormatError("its values are text; expected real or whole numbers");
   const std::size_t columns = checked_columns(array);
   const bool floating = array.element.kind == 'f';
-  auto matrix = std::make_shared<StoredMatrix>(std::move(array), columns);
-  if (floating) check_finite(*matrix);
-  return matrix;
+  const auto matrix = std::make_shared<StoredMatrix>(std::move(array), columns);
+  return {matrix, floating && check_sizes(*matrix)};
 }
 
 Labels as_labels(const Array& array) {
@@ -172,11 +207,11 @@ Labels as_labels(const Array& array) {
     throw FormatError(fmt::format("it has {} values in a row; labels have one", columns));
   }
   const char kind = array.element.kind;
-  const auto numbers = kind == 'S' || kind == 'U' ? nullptr : as_matrix(array);
+  const auto numbers = kind == 'S' || kind == 'U' ? nullptr : as_cells(array).matrix;
   LabelCollector labels;
   for (std::size_t row = 0; row < array.shape[0]; ++row) {
     if (!numbers) {
-      labels.add(trimmed(text_at(array, row)), row);
+      labels.add(trimmed(text_at(array, row)));
       continue;
     }
     double number = 0;
@@ -187,11 +222,8 @@ Labels as_labels(const Array& array) {
     }
     // A float's own shortest digits, so that the class stored as 0.1f is the class 0.1.
     labels.add(kind == 'f' && array.element.size == 4 ? fmt::to_string(static_cast<float>(number))
-                                                      : fmt::to_string(number),
-               row);
+                                                      : fmt::to_string(number));
   }
-  if (const auto row = labels.first_missing())
-    throw FormatError(fmt::format("row {} (from 0): the label is missing", *row));
   return std::move(labels).finish();
 }
 

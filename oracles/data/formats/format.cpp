@@ -5,7 +5,12 @@
 #include <algorithm>
 
 #include "oracles/data/formats/archive.hpp"
+#include "oracles/data/formats/arff.hpp"
+#include "oracles/data/formats/mat_layout.hpp"
+#include "oracles/data/formats/other_formats.hpp"
+#include "oracles/data/formats/parquet.hpp"
 #include "oracles/data/text.hpp"
+#include "sim/file_bytes.hpp"
 #include "sim/settings/value_text.hpp"
 
 namespace askbench {
@@ -16,13 +21,17 @@ void refuse_option(bool given, std::string_view option, std::string_view format)
   if (given) throw FormatError(fmt::format("it is {}, which takes no `{}`", format, option));
 }
 
-Content read_any(const Bytes& file, const std::string& path, const Request& request) {
-  if (file.view.starts_with("\x89HDF")) return read_archive(*open_hdf5(path), request);
-  if (file.view.starts_with("PK\x03\x04")) return read_archive(*open_npz(file), request);
+Content read_any(const Bytes& file, const Request& request) {
   const Bytes bytes = unpacked(file);
+  if (bytes.view.starts_with("PK\x03\x04")) return read_archive(*open_npz(bytes), request);
   if (bytes.view.starts_with("\x93NUMPY")) return read_array(read_npy(bytes), "NPY", request);
+  if (is_mat(bytes.view)) return read_archive(*open_mat(bytes), request);
+  if (is_hdf5(bytes.view)) return read_archive(*open_hdf5(bytes), request);
+  if (is_parquet(bytes.view)) return read_archive(*open_parquet(bytes), request);
+  refuse_other_format(bytes.view);
   if (bytes.view.starts_with(std::string_view("\0\0", 2)))
     return read_array(read_idx(bytes), "IDX", request);
+  if (is_arff(bytes.view)) return read_arff(bytes.view, request);
   const std::string_view text = as_text(bytes.view);
   return !request.delimiter && looks_like_libsvm(text) ? read_libsvm(text, request)
                                                        : read_csv(text, request);
@@ -30,17 +39,28 @@ Content read_any(const Bytes& file, const std::string& path, const Request& requ
 
 }  // namespace
 
-Content read_content(const Bytes& file, const std::string& path, const Request& request) {
-  Content content = read_any(file, path, request);
+Content read_content(const Bytes& file, const std::string& /*path*/, const Request& request) {
+  Content content;
+  try {
+    content = read_any(file, request);
+  } catch (...) {
+    refuse_if_changed(file);  // That would be the cause.
+    throw;
+  }
+  refuse_if_changed(file);
   const std::string format = content.layout.substr(0, content.layout.find(','));
   if (format != "CSV") {
     refuse_option(request.delimiter.has_value(), "delimiter", format);
     refuse_option(request.decimal.has_value(), "decimal", format);
+    refuse_option(request.quotes.has_value(), "quotes", format);
+    refuse_option(request.comments.has_value(), "comments", format);
+    refuse_option(request.skip_last.has_value(), "skip_last", format);
     refuse_option(request.header && !request.label_count, "header", format);
     refuse_option(request.skip && format != "LIBSVM", "skip", format);
   }
   refuse_option(request.first_index && format != "LIBSVM", "first_index", format);
-  refuse_option(!request.array.empty() && format != "NPZ" && format != "HDF5", "array", format);
+  refuse_option(!request.array.empty() && format != "NPZ" && format != "HDF5" && format != "MAT",
+                "array", format);
   return content;
 }
 
@@ -49,7 +69,7 @@ std::string_view as_text(std::string_view bytes) {
     throw FormatError(
         fmt::format("line {}: byte 0x{:02x} is not UTF-8 text; save the file as UTF-8 (in Excel, "
                     "\"CSV UTF-8\"), "
-                    "or as NPY, NPZ, HDF5 or IDX",
+                    "or as NPY, NPZ, HDF5, MAT or Parquet",
                     1 + std::ranges::count(bytes.substr(0, *at), '\n'),
                     static_cast<unsigned char>(bytes[*at])));
   }

@@ -9,19 +9,19 @@
 namespace askbench {
 namespace {
 
-[[noreturn]] void damaged() { throw FormatError("its NPY header is damaged"); }
+[[noreturn]] void refuse_npy_header() { throw FormatError("its NPY header is damaged"); }
 
 /// What follows a key of the header, which is a Python dictionary.
 std::string_view after_key(std::string_view header, std::string_view key) {
   const std::size_t colon = header.find(':', header.find(key));
-  if (colon == std::string_view::npos) damaged();
+  if (colon == std::string_view::npos) refuse_npy_header();
   return trimmed(header.substr(colon + 1));
 }
 
 std::size_t take_count(std::string_view& text) {
   std::size_t count = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc{}) damaged();
+  if (error != std::errc{}) refuse_npy_header();
   text = {end, text.end()};
   return count;
 }
@@ -30,7 +30,7 @@ std::size_t take_count(std::string_view& text) {
 Element element_of(std::string_view type) {
   if (type.starts_with('['))
     throw FormatError("it holds records with named fields; save a plain array, or a CSV file");
-  if (type.size() < 4) damaged();
+  if (type.size() < 4) refuse_npy_header();
   if (type[2] == 'O') {
     throw FormatError(
         "it holds pickled Python objects, which are not safe to read; save it after "
@@ -48,7 +48,7 @@ Element element_of(std::string_view type) {
 
 /// From a tuple such as (3, 4) or (3,).
 std::vector<std::size_t> shape_of(std::string_view tuple) {
-  if (!tuple.starts_with('(')) damaged();
+  if (!tuple.starts_with('(')) refuse_npy_header();
   std::vector<std::size_t> shape;
   for (tuple.remove_prefix(1); !tuple.starts_with(')');) {
     shape.push_back(take_count(tuple));

@@ -2,12 +2,13 @@
 #include <zip.h>
 
 #include "oracles/data/formats/archive.hpp"
+#include "oracles/data/formats/other_formats.hpp"
 #include "sim/math/buffer.hpp"
 
 namespace askbench {
 namespace {
 
-constexpr std::string_view suffix = ".npy";
+constexpr std::string_view npy_suffix = ".npy";
 
 /// A zip file of NPY files.
 class Npz final : public Archive {
@@ -26,20 +27,21 @@ class Npz final : public Archive {
 
   std::vector<std::string> names() const override {
     std::vector<std::string> names;
+    std::vector<std::string> others;
     for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
       const char* name = zip_get_name(zip_.get(), static_cast<zip_uint64_t>(index), 0);
-      if (const std::string_view file = name == nullptr ? "" : name; file.ends_with(suffix)) {
-        names.emplace_back(file.substr(0, file.size() - suffix.size()));
+      if (const std::string_view file = name == nullptr ? "" : name; file.ends_with(npy_suffix)) {
+        names.emplace_back(file.substr(0, file.size() - npy_suffix.size()));
+      } else {
+        others.emplace_back(file);
       }
     }
-    if (names.empty())
-      throw FormatError(
-          "it is a zip file without NumPy arrays; unpack it, or save a spreadsheet as CSV");
+    if (names.empty()) refuse_other_zip(others);
     return names;
   }
 
   Array array(const std::string& name) const override {
-    const std::string file = name + std::string(suffix);
+    const std::string file = name + std::string(npy_suffix);
     zip_stat_t entry{};
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> stream(
         zip_fopen(zip_.get(), file.c_str(), 0), zip_fclose);

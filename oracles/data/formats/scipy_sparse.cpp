@@ -17,7 +17,7 @@ std::vector<double> values_of(const Archive& archive, const std::string& name) {
   Array array = archive.array(name);
   if (array.shape.size() != 1) throw FormatError(fmt::format("array {} is not a vector", name));
   if (array.shape[0] == 0) return {};
-  const auto matrix = as_matrix(std::move(array));
+  const auto matrix = as_cells(std::move(array)).matrix;
   std::vector<double> values(matrix->rows());
   for (std::size_t i = 0; i < values.size(); ++i) matrix->read(i, std::span(values).subspan(i, 1));
   return values;
@@ -76,7 +76,7 @@ bool is_scipy_sparse(const std::vector<std::string>& names) {
                              [&](const char* name) { return std::ranges::count(names, name) > 0; });
 }
 
-std::shared_ptr<const Matrix> read_scipy_sparse(const Archive& archive) {
+Cells read_scipy_sparse(const Archive& archive) {
   Array stored_form = archive.array("format");
   stored_form.shape = {1};
   const std::string form = as_labels(stored_form).classes[0];
@@ -92,8 +92,9 @@ std::shared_ptr<const Matrix> read_scipy_sparse(const Archive& archive) {
     return indices_of(archive, form == "coo" ? coordinates : "indices", values.size(),
                       shape[index]);
   };
-  return std::make_shared<SparseMatrix>(
-      shape[1], gathered(shape[0], axis(0, "csr", "row"), axis(1, "csc", "col"), values));
+  return {std::make_shared<SparseMatrix>(
+              shape[1], gathered(shape[0], axis(0, "csr", "row"), axis(1, "csc", "col"), values)),
+          std::ranges::any_of(values, [](double value) { return std::isnan(value); })};
 }
 
 }  // namespace askbench

@@ -8,6 +8,6 @@ namespace askbench {
 bool is_scipy_sparse(const std::vector<std::string>& names);
 
 /// Reads its CSR, CSC and COO forms. Repeated entries add up, as they do in SciPy.
-std::shared_ptr<const Matrix> read_scipy_sparse(const Archive& archive);
+Cells read_scipy_sparse(const Archive& archive);
 
 }  // namespace askbench
