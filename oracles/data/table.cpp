@@ -50,7 +50,7 @@ Type data_table() {
   const Type columns = one_or_more(column);
   std::vector<Parameter> fields{
       {"path", path(), required,
-       "a CSV, LIBSVM, ARFF, NPY, NPZ, HDF5, MAT or IDX file, which may be gzipped"},
+       "a CSV, LIBSVM, ARFF, NPY, NPZ, HDF5, MAT, IDX or Parquet file, which may be gzipped"},
       {"labels", path(), unset(), "a second file, with a label for each row"},
       {"label_column", column, unset(),
        "the labels' column or array, in `labels` if that is given"},
@@ -68,7 +68,7 @@ Type data_table() {
        "pair rows with the labels file's, and columns with other tables', by position, not by "
        "name"},
       {"feature_names", path(), unset(), "a file with a name on each line"},
-      {"array", text(), unset(), "NPZ and HDF5: the features' array; by default X"},
+      {"array", text(), unset(), "NPZ, HDF5 and MAT: the features' array; by default X"},
       {"label_header", flag(), unset(), "CSV: whether the file of labels has a header"},
       {"first_index", whole(0, 1), unset(), "LIBSVM: by default 0 if that index occurs, else 1"},
       {"rows", list_of(whole(0)), unset(), "[first, end): the file's rows to keep"},

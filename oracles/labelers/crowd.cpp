@@ -64,7 +64,10 @@ void drop_incomplete_answers(Content& file, std::span<const std::size_t> places,
   if (rows.empty()) settings["missing"].refuse("no answer is left");
   for (Labels& column : file.categories) {
     column = column.select(rows);
-    drop_unused_classes(std::array{&column});
+    // An item whose answers are all dropped still shows from where the items count.
+    const bool is_complete_items = &column == &file.categories[places[0]] &&
+                                   std::ranges::count(rules.missing_classes(column), true) == 0;
+    if (!is_complete_items) drop_unused_classes(std::array{&column});
   }
   if (!file.lines.empty()) {
     for (std::size_t i = 0; i < rows.size(); ++i) file.lines[i] = file.lines[rows[i]];

@@ -25,7 +25,9 @@ Request request_from(unsigned bits) {
   if (has(0)) request.class_columns.emplace_back(has(1) ? Value("y") : Value(-1));
   if (has(2)) request.header = has(3);
   if (has(4)) request.skip = 1;
+  if (has(4) && has(3)) request.skip_last = 1;
   if (has(5)) request.label_count = 3;
+  request.wants_keys = has(5) || has(1);
   if (has(6)) request.first_index = 1;
   request.all_categorical = has(7);
   return request;
@@ -35,6 +37,8 @@ void check(const Content& content) {
   require(content.rows > 0);
   std::vector<Labels> columns = content.class_columns;
   std::ranges::copy(content.categories, std::back_inserter(columns));
+  std::ranges::transform(content.keys, std::back_inserter(columns), &KeyColumn::values);
+  require(content.lines.empty() || content.lines.size() == content.rows);
   if (content.labels) columns.push_back(*content.labels);
   for (const Labels& labels : columns) {
     require(labels.ids.size() == content.rows &&
@@ -49,10 +53,11 @@ void check(const Content& content) {
             std::ranges::max(sparse->columns) < content.numbers->columns());
     return;
   }
-  for (std::size_t row = 0; row < content.rows; ++row) {
-    require(
-        std::ranges::all_of(content.numbers->row(row), [](double x) { return std::isfinite(x); }));
-  }
+  const auto is_sound = [&](double x) {
+    return std::isfinite(x) || (std::isnan(x) && content.may_lack_numbers);
+  };
+  for (std::size_t row = 0; row < content.rows; ++row)
+    require(std::ranges::all_of(content.numbers->row(row), is_sound));
 }
 
 void read(std::string_view reader, std::string_view bytes, const Request& request) {

@@ -24,6 +24,7 @@ def seeds(reader: str) -> list[bytes]:
             b"# x y\n1 2\n3\t4e1\n",
             b'"x" "y"\n"1" 1 TRUE\n"2" 2 NA\n',
             b",0,1,2\n0,0.5,1.5,2.5\n",
+            b'id\tx\ty\n"a\t?\tp\n#b\t2\tn"\nTotal\t2\t\n',
         ]
     if reader == "libsvm":
         return [b"# c\n+1 qid:3 1:0.5 7:2 # d\n-1\nword 0:1e3\r\n"]

@@ -68,9 +68,13 @@ bool CsvRows::next_row() {
     if (records_.spans_lines()) refuse_swallowed_rows();
     const auto cells = records_.cells();
     if (fits(cells)) return true;
-    throw FormatError(fmt::format("line {}, column {}: found {} cells, expected {}",
-                                  records_.line(), std::min(cells.size(), numeric_.size()) + 1,
-                                  cells.size(), numeric_.size()));
+    const std::size_t line = records_.line();
+    throw FormatError(
+        fmt::format("line {}, column {}: found {} cells, expected {}{}", line,
+                    std::min(cells.size(), numeric_.size()) + 1, cells.size(), numeric_.size(),
+                    line == layout_.first_line && layout_.names.empty()
+                        ? fmt::format("; if this line is no row, set `skip = {}`", line)
+                        : ""));
   }
   return false;
 }

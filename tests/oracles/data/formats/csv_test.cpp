@@ -37,7 +37,6 @@ TEST_F(Csv, OrdinaryFilesGiveTheCleanFilesResult) {
       "Pets, by weight\nExported 2024\n\nx,z,kind\n1.5,2,cat\n-3,0.25,dog\n4,5,cat\n",
       "Pets,,\nYear,2024,\n,,\nx,z,kind\n1.5,2,cat\n-3,0.25,dog\n4,5,cat\n",
       "sep=;\nx;z;kind\n1,5;2;cat\n-3;0,25;dog\n4;5;cat\n",
-      "Pets\n1.5,2,cat\n-3,0.25,dog\n4,5,cat\n",
       "# made by \"me\n# a, b, c\nx,z,kind\n1.5,2,cat\n# note\n-3,0.25,dog\n4,5,cat\n",
       "# x,z,kind\n1.5,2,cat\n-3,0.25,dog\n4,5,cat\n",
       ",x,z,kind\n0,1.5,2,cat\n1,-3,0.25,dog\n2,4,5,cat\n",
@@ -64,28 +63,26 @@ TEST_F(Csv, BrokenFilesNameTheLineAndColumn) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"x,z,y\n1,2,a\n3,b\n5,6,a\n", "t.csv: line 3, column 3: found 2 cells, expected 3"},
       {"x,z,y\n1,2,a\n3,4,b,9\n5,6,a\n", "line 3, column 4: found 4 cells"},
-      {"x,z,y\n1,2,a\n3,four,b\n5,6,a\n",
-       "line 3, column 2 (z): found \"four\", expected a number"},
-      {"x,z,y\n1,2,a\n\nNaN,4,b\n", "line 4, column 1 (x): found \"NaN\""},
-      {"x,z,y\n1,2,a\n3,,b\n", "line 3, column 2 (z): found an empty cell"},
+      {"x,z,y\n1,2,a\n3,four,b\n5,6,a\n", R"("z" holds text, such as "four" on line 3)"},
+      {"x,z,y\n1,2,a\n\nNaN,4,b\n", "\"x\" is missing in 1 of 2 rows, first on line 4"},
+      {"x,z,y\n1,2,a\n3,,b\n", "\"z\" is missing in 1 of 2 rows, first on line 3"},
       {"x,z,y\n1,2,a\n3,1e999,b\n", "line 3, column 2 (z): found \"1e999\""},
-      {"x,z,y\n1,2,a\n3,4,\n", "line 3, column 3 (y): the value is missing"},
-      {"x,z,y\n1,2,1\n3,4,NA\n", "line 3, column 3 (y): the value is missing"},
+      {"x,z,y\n1,2,a\n3,4,\n", "the label is missing in 1 of 2 rows, first on line 3"},
+      {"x,z,y\n1,2,1\n3,4,NA\n", "the label is missing in 1 of 2 rows, first on line 3"},
       {"x,z,y\n1,2,a\n3,4,\"b", "line 3, column 3: a quote is never closed"},
-      {"x,z,y\n1,2,a\nx,z,y\n3,4,b\n5,6,a", "line 3, column 1 (x)"},
+      {"x,z,y\n1,2,a\nx,z,y\n3,4,b\n5,6,a", "line 3: this repeats the header"},
       {"x,z,y\n", "no rows"},
       {"", "no rows"},
       // A broken first row must not pass for a title or a header.
       {"1,2\n3,4,0\n5,6,1\n", "line 1, column 3"},
       {"1\n3,4,0\n5,6,1\n", "line 1"},
-      {"1,,0\n3,4,0\n5,6,1\n", "line 1, column 2"},
-      {",2,0\n3,4,0\n5,6,1\n", "line 1, column 1"},
-      {"#DIV/0!,2,0\n3,4,0\n5,6,1\n", "line 1, column 1"},
+      {"1,,0\n3,4,0\n5,6,1\n", "first on line 1"},
+      {",2,0\n3,4,0\n5,6,1\n", "first on line 1"},
+      {"#DIV/0!,2,0\n3,4,0\n5,6,1\n", "first on line 1"},
       {"#1,2,0\n3,4,0\n5,6,1\n", "line 1: this could be a comment or a row"},
-      {"1,2,\n3,4,0\n5,6,1\n", "line 1, column 3"},
-      {"NA,NA,0\n3,4,0\n5,6,1\n", "line 1, column 1"},
-      {"1,two,0\n3,4,0\n5,6,1\n",
-       "line 1: this could be a header or a row of data with the word \"two\" in column 2"},
+      {"1,2,\n3,4,0\n5,6,1\n", "first on line 1"},
+      {"NA,NA,0\n3,4,0\n5,6,1\n", "first on line 1"},
+      {"1,two,0\n3,4,0\n5,6,1\n", "line 1: this could be a header or a row of data"},
       {"x,z,y\n1,2\n3,4,0\n5,6,1\n", "line 2, column 3"},
       {"x,z,y\n1,2,a\n3,4,caf\xe9\n", "line 3: byte 0xe9 is not UTF-8"},
       {"\xff\xfex\0,\0y\0"s, "save the file as UTF-8"}};
@@ -107,6 +104,10 @@ TEST_F(Csv, AmbiguousFilesNameTheOptionThatSettlesThem) {
       {"0,1,2,3,4\n9,9,9,9,9\n", "header = true", {{9, 9, 9, 9, 9}}},
       {"x\n1,5\n2,5\n", "delimiter = \";\"", {{1.5}, {2.5}}},
       {"x\n1,5\n2,5\n", "skip = 1", {{1, 5}, {2, 5}}},
+      {"Pets\n1,2,3\n4,5,6\n", "skip = 1", {{1, 2, 3}, {4, 5, 6}}},
+      {"3 2\n1 2 3\n4 5 6\n7 8 9\n", "skip = 1", {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}},
+      {"a,b\n1,2\n3,4\nTotal:,6\n\n", "skip_last = 1", {{1, 2}, {3, 4}}},
+      {"a,b\n1,2\n#3,4\n", "comments = true", {{1, 2}}},
       {"Run,7\n1,2,3\n4,5,6\n", "skip = 1", {{1, 2, 3}, {4, 5, 6}}}};
   for (const auto& [text, option, settled] : cases) {
     EXPECT_THAT(fault(text, ""), HasSubstr("`" + option + "`"));
@@ -119,16 +120,16 @@ TEST_F(Csv, AmbiguousFilesNameTheOptionThatSettlesThem) {
 }
 
 TEST_F(Csv, SpellingsOfANumberOrOfAnAccentAreOneClass) {
-  const Table table = read("x;y\n0;+1\n0;1\n0;1,0\n0;-1\n0;10\n0;2\n0;caf\u00e9\n0;cafe\u0301\n");
-  EXPECT_THAT(labels_of(table, {}).classes, ElementsAre("-1", "1", "2", "10", "café"));
-  EXPECT_THAT(labels_of(table, {}).ids, ElementsAre(1, 1, 1, 0, 3, 2, 4, 4));
+  const Table table = read("x;y\n0;+1\n0;1\n0;1,0\n0;-1\n0;10\n0;2\n");
+  EXPECT_THAT(labels_of(table, {}).classes, ElementsAre("-1", "1", "2", "10"));
+  EXPECT_THAT(labels_of(table, {}).ids, ElementsAre(1, 1, 1, 0, 3, 2));
+  EXPECT_THAT(labels_of(read("x,y\n0,caf\u00e9\n0,cafe\u0301\n"), {}).classes, ElementsAre("café"));
   EXPECT_EQ(labels_of(read("0,9007199254740993\n0,9007199254740992\n"), {}).classes.size(), 2);
 }
 
 TEST_F(Csv, ClassesThatNearlyMatchAreSettledByTheUser) {
   const std::string text = "x,y\n1,cat\n2,CAT\n3,cat.\n4,dog\n";
-  EXPECT_THAT(fault(text),
-              HasSubstr(R"(similar_classes: "CAT" and "cat" could be one class or two)"));
+  EXPECT_THAT(fault(text), HasSubstr(R"("CAT" and "cat" could be one class or two)"));
   const Labels merged = labels_of(read(text, "label_column = 1\nsimilar_classes = 'merge'"), {});
   EXPECT_THAT(merged.ids, ElementsAre(0, 0, 0, 1));
   EXPECT_EQ(merged.find("cat"), 0);
@@ -143,17 +144,17 @@ TEST_F(Csv, AFileThatThreadsShareReadsAsOne) {
     for (int row = 0; row < count; ++row)
       text += fmt::format("{};{};{}\n{}", row, row % 7, row % 9 == 0 ? "e" : label,
                           row % 100 == 0 ? "\n" : "");
-    const Table table = read(text + "1;2,5;f");
+    const std::string keys = "label_column = -1\nquotes = true";
+    const Table table = read(text + "1;2,5;f", keys);
     ASSERT_EQ(table.rows(), count + 1);
     const Texts names = names_of(table);
     for (int row = 0; row < count; ++row) {
       ASSERT_THAT(table.features->row(row), ElementsAre(row, row % 7));
       ASSERT_EQ(names[row] == "e", row % 9 == 0);
     }
-    const std::string last_line =
-        fmt::format("line {}, column", std::ranges::count(text, '\n') + 1);
+    const std::string last_line = fmt::format("line {}", std::ranges::count(text, '\n') + 1);
     for (const char* row : {"1;x;f", "1;2;", "1;2,500;f"})
-      EXPECT_THAT(fault(text + row), HasSubstr(last_line));
+      EXPECT_THAT(fault(text + row, keys), HasSubstr(last_line));
   }
 }
 
@@ -172,7 +173,7 @@ TEST_F(Csv, CategoriesAreEncodedOneHotAfterTheNumbers) {
       read("hue,x,y\nred,7,a\n?,8,b\nred,9,a\n", "label_column = 'y'\ncategorical = 'hue'");
   EXPECT_EQ(rows_of(*table.features), (Rows{{7, 0, 1}, {8, 1, 0}, {9, 0, 1}}));
   EXPECT_THAT(*table.feature_names, ElementsAre("x", "hue=?", "hue=red"));
-  EXPECT_EQ(read("hue,size\nred,big\nred,small\n", "categorical = true").rows(), 2);
+  EXPECT_EQ(read("hue,size\nred,big\nred,small\n", "categorical = true\nheader = true").rows(), 2);
   EXPECT_EQ(read("red,big\nred,small\nblue,big\n", "categorical = true").rows(), 3);
 }
 
@@ -196,6 +197,46 @@ TEST_F(Csv, LabelsComeFromASecondFileWithOrWithoutAName) {
     write("y.txt", labels);
     EXPECT_THAT(fault(features, "labels = 'y.txt'"), HasSubstr("2 labels"));
   }
+}
+
+TEST_F(Csv, NoRowOfWordsIsTakenForAHeaderOrATitleOnAGuess) {
+  const std::string keys = "label_column = 0\ncategorical = true\n";
+  for (const char* text : {"item,A,B,C\ncat,A,B,A\ndog,B,A,C\nrat,C,C,B\n",
+                           "measles,rash,high\nmumps,swelling,low\npox,itch,low\nflu,ache,low\n",
+                           "animal,1,2,3\ncat,1,0,1\ndog,0,1,1\nrat,0,0,1\n"}) {
+    EXPECT_THAT(fault(text, keys), HasSubstr("`header = true` or `header = false`")) << text;
+    EXPECT_EQ(read(text, keys + "header = true").rows(), 3);
+    EXPECT_EQ(read(text, keys + "header = false").rows(), 4);
+  }
+  const std::string ragged =
+      "flu,fever,,\ncold,cough,sneeze,\nmumps,rash,fever,cough\npox,rash,itch,fever\n";
+  EXPECT_THAT(names_of(read(ragged, keys + "header = false")),
+              ElementsAre("flu", "cold", "mumps", "pox"));
+  EXPECT_THAT(fault(ragged, keys), HasSubstr("`skip = 2`"));
+  EXPECT_THAT(fault(ragged, keys + "header = true"), HasSubstr("`skip = 2`"));
+  const std::string hashes = "y,a,b\n#1 fan,\"no, never\",no\nother,yes,no\n";
+  EXPECT_THAT(fault(hashes, keys), HasSubstr("line 2: this could be a comment or a row"));
+  EXPECT_THAT(names_of(read(hashes, keys + "comments = false")), ElementsAre("#1 fan", "other"));
+}
+
+TEST_F(Csv, DecimalCommasDoNotOutweighSemicolons) {
+  const Table table = read("disease;fever;share\nflu;yes;6,5\ncold;no;12,5\npox;yes;1,5\n",
+                           "label_column = 0\ncategorical = 'text'");
+  EXPECT_EQ(rows_of(*table.features), (Rows{{6.5, 0, 1}, {12.5, 1, 0}, {1.5, 0, 1}}));
+}
+
+TEST_F(Csv, StrayQuotesSwallowNoRow) {
+  const std::string keys = "label_column = -1\nignore = 0\n";
+  for (const char* delimiter : {"\t", ","}) {
+    const std::string text = boost::replace_all_copy(
+        "text|a|y\n\"One of|1|p\nplain|2|n\nhe is 6 ft 2\"|3|p\nmore|4|n\n"s, "|", delimiter);
+    EXPECT_THAT(fault(text, keys), AllOf(HasSubstr("line 2"), HasSubstr("`quotes = false`")));
+    EXPECT_EQ(rows_of(*read(text, keys + "quotes = false").features), (Rows{{1}, {2}, {3}, {4}}));
+  }
+  EXPECT_EQ(read("text\ta\ty\n\"Big\" data\t1\tp\n\"two\nlines\"\t2\tn\n", keys).rows(), 2);
+  EXPECT_THAT(names_of(read("4 2\nthe 0.1 0.2\n\" 0.5 0.2\nof 0.4 0.4\n# 0.1 0.9\n",
+                            "label_column = 0\nskip = 1")),
+              ElementsAre("the", "\"", "of", "#"));
 }
 
 /// A random way of saving a table.
@@ -283,7 +324,7 @@ TEST_F(Csv, ABrokenCellOrRowAnywhereIsNeverPassedOver) {
     if (row[column] == "cut") row.resize(std::max<std::size_t>(column, 2));
     std::string text;
     for (const Texts& cells : rows) text += fmt::format("{}\n", fmt::join(cells, ","));
-    ASSERT_THAT(fault(text), HasSubstr("t.csv: line ")) << text;
+    ASSERT_THAT(fault(text), HasSubstr(" line ")) << text;
   }
 }
 

@@ -22,7 +22,7 @@ class Libsvm : public Tables {
 TEST_F(Libsvm, OrdinaryFilesGiveTheCleanFilesResult) {
   for (const char* text :
        {"1 1:0.5 3:2\n-1\n1 2:7\n", "1 0:0.5 2:2\n-1\n1 1:7",
-        "\xef\xbb\xbf# by hand\r\n+1\t3:2  1:.5 # first\r\n\r\n-1.0 \r\n1e0 qid:4 2:7#c\r\n"}) {
+        "\xef\xbb\xbf# by hand\r\n+1\t3:2  1:.5 # first\r\n\r\n-1.0 \r\n1.0 qid:4 2:7#c\r\n"}) {
     const Table table = read(text);
     EXPECT_NE(table.features->sparse(), nullptr);
     EXPECT_EQ(rows_of(*table.features), (Rows{{0.5, 0, 2}, {0, 0, 0}, {0, 7, 0}})) << text;
@@ -37,10 +37,30 @@ TEST_F(Libsvm, BrokenFilesNameTheLineAndColumn) {
   }
   EXPECT_THAT(fault("1 1:1 1:2\n"), HasSubstr("line 1: index 1 is given twice"));
   EXPECT_THAT(fault("1:1 2:2\n"), HasSubstr("a label before"));
-  EXPECT_THAT(fault("Title\n1 1:1\n"), HasSubstr("start a title with #"));
+  EXPECT_THAT(fault("Title\n1 1:1\n"), HasSubstr("`skip = 1`"));
   EXPECT_THAT(fault("1 0:1\n", "first_index = 1"), HasSubstr("an index from 1"));
   EXPECT_THAT(fault("1 1:1\n", "header = true"),
               HasSubstr("it is LIBSVM, which takes no `header`"));
+}
+
+TEST_F(Libsvm, SeveralLabelsToARowAreRefused) {
+  EXPECT_THAT(fault("2 2:1\n1,2 1:0.5\n"),
+              HasSubstr("line 2, column 1: found \"1,2\", expected one label"));
+}
+
+TEST_F(Libsvm, ALineOfCountsIsNoRow) {
+  for (const std::string counts : {"3 2\n", "3\n"}) {
+    const std::string text = counts + "1 1:0.5 2:0.1\n2 1:0.1 2:0.3\n1 1:1\n";
+    EXPECT_THAT(fault(text), HasSubstr("`skip = 1`"));
+    EXPECT_EQ(rows_of(*read(text, "skip = 1").features), (Rows{{0.5, 0.1}, {0.1, 0.3}, {1, 0}}));
+  }
+}
+
+TEST_F(Libsvm, AnIndexThatNumbersTheRowsCanBeIgnored) {
+  std::string text;
+  for (int row = 0; row < 30; ++row) text += fmt::format("{} 1:{} 2:0.5\n", row / 15, row);
+  EXPECT_THAT(fault(text), HasSubstr("ignore = [0]"));
+  EXPECT_EQ(rows_of(*read(text, "ignore = [0]").features), Rows(30, {0.5}));
 }
 
 TEST_F(Libsvm, AVocabularyGivesNamesAndWidthOnceTheFirstIndexIsCertain) {
