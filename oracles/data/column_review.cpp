@@ -23,6 +23,24 @@ struct Gaps {
   }
 };
 
+/// Whether a column's words are more likely slips, or numbers such as $1,200, than categories: they
+/// are few beside its numbers, or each is an amount. If its values are nearly all `distinct`, it
+/// has no categories, and the numbers need only outnumber the words.
+bool holds_spoilt_numbers(const Labels& column, bool distinct) {
+  std::size_t words = 0;
+  std::size_t amounts = 0;
+  for (const std::string& cell : column.classes) {
+    if (look_of(cell) != Look::word) continue;
+    ++words;
+    const std::size_t digit = cell.find_first_of("0123456789");
+    const bool is_amount = digit != std::string::npos &&
+                           cell.find_first_not_of("+-$€£ ") == digit &&
+                           cell.find_first_not_of("0123456789.,' %$€£", digit) == std::string::npos;
+    amounts += is_amount ? 1 : 0;
+  }
+  return words > 0 && (amounts == words || (distinct ? 2 : 10) * words < column.classes.size());
+}
+
 class ColumnReview {
  public:
   ColumnReview(const StoredTable& stored, const Parameters& description, const ClassRules& rules)
@@ -170,47 +188,32 @@ class ColumnReview {
   }
 
   void review_category(std::uint32_t column, const Labels& values) {
-    if (review_id(column, names_rows(values, column == 0) && !is_mostly_numbers(column, values)
-                              ? "as nearly every row has its own value"
-                              : ""))
-      return;
-    if (std::ranges::binary_search(plan_.unasked, column) && !review_words(column, values)) return;
+    const bool unasked = std::ranges::binary_search(plan_.unasked, column);
+    const bool distinct = names_rows(values, column == 0);
+    if (unasked && !vouched_for_.contains(column) && holds_spoilt_numbers(values, distinct)) {
+      return advise_ignoring(column,
+                             fmt::format("holds numbers, but also {}; to use it, leave only plain "
+                                         "numbers, with no unit or thousands mark, and empty cells",
+                                         first_word(values)));
+    }
+    if (review_id(column, distinct ? "as nearly every row has its own value" : "")) return;
+    if (unasked && !description_["categorical"].is<std::string>()) {
+      findings_.push_back(
+          fmt::format("{} holds text, such as {}", title(column), first_word(values)));
+      to_encode_.push_back(column);
+    }
     review_spellings(title(column), values);
     if (chose_missing("drop")) drop_gaps(values);
   }
 
-  static bool is_word(const std::string& cell) { return look_of(cell) == Look::word; }
-
-  /// A few words among many numbers are more likely slips, or marks for a missing value, than a
-  /// sign of categories.
-  bool is_mostly_numbers(std::uint32_t column, const Labels& values) const {
-    if (!std::ranges::binary_search(plan_.unasked, column) || vouched_for_.contains(column))
-      return false;
-    const auto words = static_cast<std::size_t>(std::ranges::count_if(values.classes, is_word));
-    return words > 0 && 10 * words < values.classes.size();
-  }
-
-  /// Notes text that the user has not called categorical. Says whether it would serve as that.
-  bool review_words(std::uint32_t column, const Labels& values) {
-    const bool slips = is_mostly_numbers(column, values);
-    if (!slips && description_["categorical"].is<std::string>()) return true;
+  std::string first_word(const Labels& values) const {
     // Classes are numbered as they first occur.
-    const auto word = std::ranges::find_if(values.classes, is_word);
+    const auto word = std::ranges::find(values.classes, Look::word, look_of);
     const auto id = static_cast<std::uint32_t>(
         word == values.classes.end() ? 0 : word - values.classes.begin());
     const auto row =
         static_cast<std::size_t>(std::ranges::find(values.ids, id) - values.ids.begin());
-    const std::string example =
-        fmt::format("\"{}\" on {}", printable(values.classes[id]), row_place(content_, row));
-    if (slips) {
-      advise_ignoring(
-          column, fmt::format("holds numbers, but also {}; to use it, correct or empty such cells",
-                              example));
-    } else {
-      findings_.push_back(fmt::format("{} holds text, such as {}", title(column), example));
-      to_encode_.push_back(column);
-    }
-    return !slips;
+    return fmt::format("\"{}\" on {}", printable(values.classes[id]), row_place(content_, row));
   }
 
   /// A key's list of columns, with these added.

@@ -78,7 +78,11 @@ Type data_table() {
       {"sample", whole(1), unset(), "keep so many random rows"},
       {"shuffle", flag(), false, "put the rows in random order"},
       {"per_trial", flag(), false, "thin, sample and shuffle afresh in each trial"},
-      {"seed", whole(0), 0, "the table's own seed for those three"},
+      Parameter{"seed", whole(0), 0, "the table's own seed for those three"}.idle_if(
+          [](const Value& table, const Outline&) {
+            return !table["thin"].given() && !table["sample"].given() && !table["shuffle"].flag();
+          },
+          "there is no `thin`, `sample` or `shuffle` to draw"),
       {"transform", list_of(transform_step()), Value::List{},
        "steps fitted and applied, in order, to the rows kept"},
   };

@@ -110,6 +110,14 @@ TEST_F(ColumnDecisions, ASlipFarDownAColumnOfNumbersDoesNotMakeItCategorical) {
               ElementsAre("x", "z=0", "z=1", "z=more"));
 }
 
+TEST_F(ColumnDecisions, AmountsWithMarksAreNoCategories) {
+  for (const char* amount : {"1,200.50", "$12", "1 200", "15%"}) {
+    EXPECT_THAT(fault(fmt::format("x,y\n7,a\n\"{}\",b\n", amount), "categorical = 'text'"),
+                HasSubstr("no unit or thousands mark"))
+        << amount;
+  }
+}
+
 TEST_F(ColumnDecisions, MissingMarksAreNoClasses) {
   const std::string labels = "male,1\nNA,2\nfemale,3\n?,4\n";
   EXPECT_THAT(refusal([&] { classes(labels); }), HasSubstr("the label is missing in 2 of 4 rows"));

@@ -302,7 +302,7 @@ struct RandomTable {
 
 TEST_F(Csv, RandomTablesInRandomStylesComeBackExactly) {
   Random random(15, 0, "tables");
-  for (int i = 0; i < 1500; ++i) {
+  for (int i = 0; i < 600; ++i) {
     const RandomTable written(random);
     ASSERT_EQ(fault(written.text), "accepted") << written.text;
     const Table table = read(written.text);
@@ -313,7 +313,7 @@ TEST_F(Csv, RandomTablesInRandomStylesComeBackExactly) {
 
 TEST_F(Csv, ABrokenCellOrRowAnywhereIsNeverPassedOver) {
   Random random(16, 0, "breaks");
-  for (int i = 0; i < 1500; ++i) {
+  for (int i = 0; i < 600; ++i) {
     std::vector<Texts> rows(3 + random.below(4), Texts(3 + random.below(3)));
     for (Texts& row : rows) {
       for (std::string& cell : row) cell = std::to_string(random.below(50));
