@@ -78,9 +78,9 @@ def test_dots_in_text_and_comments_are_no_key(capped):
 
 def test_dawid_skene_takes_memory_by_the_votes(capped, tmp_path):
     """A whole confusion matrix for each of the labelers who vote here would take 10 GB."""
-    rows = "".join(f"{i},c{i}\n" for i in range(500))
-    (tmp_path / "d.csv").write_text("x,y\n" + rows)
-    (tmp_path / "t.csv").write_text("x,y\n" + rows.replace(",", ".5,"))
+    for name, shift in (("d.csv", 0.25), ("t.csv", 0.5)):
+        rows = "".join(f"{i * i % 97 + shift},c{i}\n" for i in range(500))
+        (tmp_path / name).write_text("x,y\n" + rows)
     text = """
         horizon = 10
         record = 1
