@@ -67,25 +67,44 @@ ExitStatus init(const Call& call) {
   return success;
 }
 
+/// The names of the built-in suites, without their development twins.
+std::string standard_suites() {
+  std::vector<std::string> names;
+  for (const auto& [name, text] : suites()) {
+    if (!name.ends_with("-development")) names.emplace_back(name);
+  }
+  return listed(names);
+}
+
 }  // namespace
 
 const std::vector<Command>& commands() {
   constexpr Option set{"set", "KEY=VALUE",
                        "change a setting, such as learner.oful.radius=0.1; may be repeated", true};
+  constexpr Option plugin{"plugin", "FILE",
+                          "run this in place of the scenario's plugins; those that a results file "
+                          "lists are never run; may be repeated",
+                          true};
+  constexpr Option find_data{"set", "KEY=FILE",
+                             "where a data file now is, for whatever plays a trial again, "
+                             "such as oracle.data.path=a.csv; may be repeated",
+                             true};
   constexpr Option output{"output,o", "FILE",
                           "the results file, whose matching trials are reused; by default the "
                           "scenario's file name with .h5, in this folder"};
   constexpr Option threads{"threads", "N", "by default, every CPU allotted"};
   constexpr Option overwrite{"overwrite", "", "allow results stored in the file to be dropped"};
-  constexpr Option at{
-      "at", "AXIS=LIMIT",
-      "read each trial at its last checkpoint within this step, queries, cost or time"};
+  constexpr Option at{"at", "AXIS=LIMIT",
+                      "read every trial at step=N, queries=N, cost=X or time=X"};
+  static const std::string ranks = fmt::format(
+      "Rank learners on a suite of standard tasks: {}, or a .toml file.", standard_suites());
   static const std::vector<Command> all{
       {"run",
        "SCENARIO",
        "Play a scenario, write its results to HDF5 and print their summary.",
        {output,
         set,
+        plugin,
         threads,
         overwrite,
         {"shard", "I/N", "play only share I of N, counted from 0, and leave it for `merge`"},
@@ -99,7 +118,8 @@ const std::vector<Command>& commands() {
        {{"learner", "NAME", "the learner to follow"},
         {"trial", "N", "the trial, from 0 (default 0)"},
         {"point", "N", "the point of the sweep, from 0 (default 0)"},
-        set},
+        set,
+        plugin},
        trace},
       {"check",
        "SCENARIO",
@@ -108,17 +128,18 @@ const std::vector<Command>& commands() {
         {"junit", "FILE", "also write the verdicts as JUnit XML"},
         {"output,o", "FILE", "store the results there, and reuse them; by default none are kept"},
         set,
+        plugin,
         threads,
         overwrite},
        check_command},
       {"conform",
        "SCENARIO",
        "Try a scenario's learners on what every learner must do.",
-       {{"learner", "NAME", "only this one"}, set},
+       {{"learner", "NAME", "only this one"}, set, plugin},
        conform_command},
       {"leaderboard",
        "SUITE",
-       "Rank learners on a suite of standard tasks: search, adaptation, cover, or a .toml file.",
+       ranks,
        {{"learner", "TYPE", "enter this learner too; may be repeated", true},
         {"plugin", "FILE", "where it is defined; may be repeated", true},
         {"format", "FORMAT", "table (default) or json"},
@@ -131,7 +152,7 @@ const std::vector<Command>& commands() {
       {"summary",
        "FILE",
        "Print each learner's final means, with 95% intervals.",
-       {{"format", "FORMAT", "table (default), csv, json or latex"}, at},
+       {{"format", "FORMAT", "table (default), csv, json or latex"}, at, find_data, plugin},
        summary_command},
       {"compare",
        "FILE",
@@ -141,12 +162,16 @@ const std::vector<Command>& commands() {
         at,
         {"reach", "LEVEL", "also count the queries that each learner needs to get there"},
         {"alpha", "CHANCE", "of any false finding; by default 0.05, or 0.01 with a baseline"},
-        {"format", "FORMAT", "table (default) or json"}},
+        {"format", "FORMAT", "table (default) or json"},
+        find_data,
+        plugin},
        compare_command},
       {"report",
        "FILE",
        "Write one HTML page with the findings and their figures.",
-       {{"output,o", "PAGE", "by default the file's name with .html, in this folder"}},
+       {{"output,o", "PAGE", "by default the file's name with .html, in this folder"},
+        find_data,
+        plugin},
        report_command},
       {"plot",
        "FILE",
@@ -162,7 +187,9 @@ const std::vector<Command>& commands() {
         {"trial", "N", "the trial of a map or timeline, from 0 (default 0)"},
         {"check", "N", "the check of a bound, from 0 (default 0)"},
         {"width", "PIXELS", "from 200"},
-        {"height", "PIXELS", "from 200"}},
+        {"height", "PIXELS", "from 200"},
+        find_data,
+        plugin},
        plot_command},
       {"export",
        "FILE",
@@ -176,6 +203,7 @@ const std::vector<Command>& commands() {
        {output,
         {"jobs", "N", "how many array tasks share the run"},
         set,
+        plugin,
         overwrite,
         {"dry-run", "", "print the scripts and commands, and send nothing"}},
        submit_command,
@@ -199,7 +227,7 @@ const std::vector<Command>& commands() {
       {"validate",
        "SCENARIO",
        "Check a scenario and its data, and say what was understood.",
-       {set},
+       {set, plugin},
        validate},
       {"init",
        "FAMILY",

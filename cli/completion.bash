@@ -8,7 +8,7 @@ _askbench() {
   elif [[ ${COMP_WORDS[1]} == list ]]; then
     choices="scenario $("$program" list | awk '/^[a-z]/ { print $3 }')"
   elif [[ ${COMP_WORDS[1]} == init || ${COMP_WORDS[1]} == leaderboard ]]; then
-    choices="search adaptation cover"
+    choices=$("$program" list | awk '/^[a-z]/ && !seen[$1]++ { print $1 }')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/storage/atomic_file.hpp"
 #include "cli/running.hpp"
+#include "cli/stored_source.hpp"
 #include "scenarios/judge/report.hpp"
 
 namespace askbench {
@@ -16,8 +17,8 @@ std::string output_of(const Call& call, const char* ending) {
 
 ExitStatus report_command(const Call& call) {
   const std::string output = output_of(call, ".html");
-  write_output(output, report_page(results_at(call.operand), call.operand,
-                                   stored_scenario(call.operand, call.registry)));
+  const Results results = results_at(call.operand);
+  write_output(output, report_page(results, call.operand, source_for(call, call.operand)));
   call.err << "Wrote " << output << ".\n";
   return success;
 }
@@ -38,9 +39,8 @@ ExitStatus plot_command(const Call& call) {
                             whole("width"),
                             whole("height")};
   const std::string output = output_of(call, ".svg");
-  save_picture(
-      picture_svg(results_at(call.operand), options, stored_scenario(call.operand, call.registry)),
-      output);
+  const Results results = results_at(call.operand);
+  save_picture(picture_svg(results, options, source_for(call, call.operand)), output);
   call.err << "Wrote " << output << ".\n";
   return success;
 }

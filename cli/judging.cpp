@@ -11,14 +11,14 @@ namespace {
 
 CheckReport checked(const Call& call) {
   TraceCommand trace{"askbench", "trace", call.operand};
-  for (const std::string& setting : call.all("set")) trace.insert(trace.end(), {"--set", setting});
+  const std::vector<std::string> settings = settings_of(call);
+  for (const std::string& setting : settings) trace.insert(trace.end(), {"--set", setting});
   if (looks_like_results(call.operand)) {
-    if (call.has("output") || !std::ranges::all_of(call.all("set"), [](const std::string& setting) {
-          return setting.starts_with("check");
-        }))
-      throw InputError("stored results are judged as they are; only their checks can be --set");
-    Scenario scenario = scenario_of(call);
-    return check_stored(scenario, read_results(call.operand), trace);
+    if (call.has("output"))
+      throw InputError("stored results are judged as they are, so there is nothing for -o to keep");
+    const Results results = read_results(call.operand);
+    return check_stored(stored_scenario(call.operand, settings, call.registry), results, trace,
+                        settings);
   }
   CheckReport report;
   supervise(call, [&](StoredRun& run) {

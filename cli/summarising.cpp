@@ -4,6 +4,7 @@
 #include "analysis/tables/export.hpp"
 #include "analysis/tables/summary.hpp"
 #include "cli/running.hpp"
+#include "cli/stored_source.hpp"
 #include "scenarios/judge/budget_replay.hpp"
 #include "sim/error.hpp"
 
@@ -11,7 +12,7 @@ namespace askbench {
 namespace {
 
 Replay replay_of(const Call& call, const std::string& path) {
-  return budget_replay(stored_scenario(path, call.registry));
+  return budget_replay(source_for(call, path));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "python/loading.hpp"
 #include "scenarios/build_info.hpp"
 #include "scenarios/catalogue.hpp"
+#include "scenarios/judge/budget_replay.hpp"
 #include "scenarios/judge/checking.hpp"
 #include "scenarios/judge/report.hpp"
 #include "scenarios/run/slurm.hpp"
@@ -53,20 +54,22 @@ Results run(Scenario& scenario, const std::string& output, std::size_t threads, 
   return results;
 }
 
-/// Whether it passed, its table and its JSON. With `stored`, nothing is played.
-py::tuple check(Scenario& scenario, const std::string& stored, const TraceCommand& trace,
-                std::size_t threads) {
+/// Whether it passed, its table and its JSON.
+py::tuple findings_of(const CheckReport& report) {
+  return py::make_tuple(report.passed(), report_table(report) + report.failures,
+                        report_json(report));
+}
+
+py::tuple check(Scenario& scenario, const TraceCommand& trace, std::size_t threads) {
   CheckReport report;
   interruptibly(threads, false, [&](StoredRun& run) {
     const Player play = [&](Scenario& current) {
       tune_in_memory(current);
       return run_in_memory(current, run.progress());
     };
-    report = stored.empty() ? run_checks(scenario, play, trace)
-                            : check_stored(scenario, read_results(stored), trace);
+    report = run_checks(scenario, play, trace);
   });
-  return py::make_tuple(report.passed(), report_table(report) + report.failures,
-                        report_json(report));
+  return findings_of(report);
 }
 
 /// Each array by name, as (help, values).
@@ -97,15 +100,6 @@ py::dict contents(const Results& results) {
       "details"_a = arrays_of(results, results.details));
 }
 
-py::tuple compare(const Results& results, const Results* baseline, const std::string& metric,
-                  const std::string& at, std::optional<double> alpha, std::optional<double> reach) {
-  if (alpha && !types::share().read(*alpha)) throw InputError("alpha must lie between 0 and 1");
-  const ComparisonOptions options{metric, Reading::parse(at), alpha, reach};
-  const Comparison found = baseline == nullptr ? compare_learners(results, options)
-                                               : compare_with_baseline(results, *baseline, options);
-  return py::make_tuple(!found.alarming, comparison_table(found), comparison_json(found));
-}
-
 /// `load` gives the results' scenario, and keeps it.
 ScenarioSource source_of(const py::object& load) {
   return [load]() -> Scenario& {
@@ -116,6 +110,27 @@ ScenarioSource source_of(const py::object& load) {
       throw InputError(py::str(error.value()));
     }
   };
+}
+
+/// The trials are played in parallel, so Python learners need the GIL to be free.
+Replay replay_of(const py::object& load) {
+  return [source = source_of(load)](const Results& results, const Reading& reading,
+                                    std::span<const Bracket> brackets) {
+    Scenario& scenario = source();
+    const py::gil_scoped_release released;
+    return budget_replay([&]() -> Scenario& { return scenario; })(results, reading, brackets);
+  };
+}
+
+py::tuple compare(const Results& results, const Results* baseline, const std::string& metric,
+                  const std::string& at, std::optional<double> alpha, std::optional<double> reach,
+                  const py::object& load, const py::object& load_baseline) {
+  if (alpha && !types::share().read(*alpha)) throw InputError("alpha must lie between 0 and 1");
+  const ComparisonOptions options{metric, Reading::parse(at), alpha,
+                                  reach,  replay_of(load),    replay_of(load_baseline)};
+  const Comparison found = baseline == nullptr ? compare_learners(results, options)
+                                               : compare_with_baseline(results, *baseline, options);
+  return py::make_tuple(!found.alarming, comparison_table(found), comparison_json(found));
 }
 
 std::string plot(const Results& results, const py::object& load, const std::string& kind,
@@ -168,6 +183,15 @@ PYBIND11_MODULE(_core, module) {
       .def(py::init([](const std::string& path) { return read_results(path); }))
       .def("contents", &contents)
       .def("compare", &compare)
+      .def("check",
+           [](const Results& results, const py::object& load, const TraceCommand& trace,
+              const std::vector<std::string>& settings) {
+             return findings_of(check_stored(source_of(load), results, trace, settings));
+           })
+      .def("refuse_other_settings",
+           [](const Results& results, const std::vector<std::string>& settings) {
+             refuse_other_settings(results, settings);
+           })
       .def("plot", &plot)
       .def("report",
            [](const Results& results, const std::string& name, const py::object& load) {
@@ -175,13 +199,15 @@ PYBIND11_MODULE(_core, module) {
            })
       .def("failures", &describe_failures)
       .def("table", [](const Results& results) { return summary_table(results); })
-      .def("summary", [](const Results& results, const std::string& at) {
-        return summary_json(results, Reading::parse(at));
+      .def("summary", [](const Results& results, const std::string& at, const py::object& load) {
+        return summary_json(results, Reading::parse(at), replay_of(load));
       });
   module.def("save_picture",
              [](const std::string& svg, const std::string& path) { save_picture(svg, path); });
   module.def("write_output",
              [](const std::string& path, const std::string& text) { write_output(path, text); });
+  module.def("looks_like_results",
+             [](const std::string& path) { return looks_like_results(path); });
   module.def("components", &components);
   module.def("command_line", &command_line);
   bind_trial(module);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "analysis/storage/results_file.hpp"
 #include "learners/builtin.hpp"
 #include "oracles/builtin.hpp"
 #include "oracles/labelers/labeler_pool.hpp"
+#include "scenarios/judge/check_list.hpp"
 #include "scenarios/judge/claims.hpp"
 #include "scenarios/parse/changes.hpp"
 #include "scenarios/parse/document.hpp"
@@ -16,9 +16,7 @@
 #include "scenarios/parse/plugins.hpp"
 #include "scenarios/parse/settings.hpp"
 #include "scenarios/parse/sweep.hpp"
-#include "scenarios/run/provenance.hpp"
 #include "scenarios/run/tuning.hpp"
-#include "sim/error.hpp"
 #include "sim/protocols/builtin.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -54,7 +52,8 @@ std::vector<Series> offered_series(const Family& family, const Component& oracle
   });
   const bool changes = !point.settings["change"].list().empty();
   for (Series& series : offered)
-    series.usual = series.usual || (changes && series.name == "static_regret");
+    series.usual =
+        series.usual || (changes && std::ranges::count(family.usual_with_change, series.name) > 0);
   offer_series(offered, oracle.descriptor.series);
   offer_series(offered, point.outline.series);
   offer_series(offered, engine_series());
@@ -126,13 +125,13 @@ Point prepare_point(Parameters settings, const Component& oracle, const Registry
   return point;
 }
 
-/// The hindsight reference is solved for only if a regret is recorded.
+/// The hindsight reference is solved for only if a recorded metric is measured against it.
 void record_series(Point& point, const std::vector<Series>& series, const Family& family,
                    const Registry& registry) {
   point.rules.series = series;
   const Value& name = point.settings["reference"];
-  if (!name.given() || std::ranges::none_of(series, [](const Series& each) {
-        return each.name.ends_with("regret");
+  if (!name.given() || std::ranges::none_of(series, [&](const Series& each) {
+        return std::ranges::count(family.against_reference, each.name) > 0;
       }))
     return;
   const Component& reference = registry.find(Role::learner, family.name, name);
@@ -169,18 +168,6 @@ void check_size(const Parameters& settings, double cells, double values_each) {
         fmt::format("the run would record {:.0f} GB and the limit is {:.0f}; lower `trials` or "
                     "`record`, or choose fewer `metrics`",
                     bytes / 1e9, Results::most_bytes / 1e9));
-  }
-}
-
-/// A file that is still where it was when some results were made must still hold the same data.
-void check_same_data(const Scenario& scenario, const Results& stored) {
-  const std::string hashes = stored.about("data_hashes");
-  const Value current = data_hashes(scenario);
-  for (const auto& [path, hash] : current.table()) {
-    const std::string key = to_json(path) + ':';
-    if (hashes.find(key) != std::string::npos &&
-        hashes.find(key + to_json(hash)) == std::string::npos)
-      throw InputError(fmt::format("{} has changed since those results were made", path));
   }
 }
 
@@ -254,7 +241,8 @@ Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
 
 Scenario prepare_scenario(const Value& written, const Registry& registry,
                           std::shared_ptr<const Inputs> inputs) {
-  const auto components = with_plugins(registry, written);
+  Value imports = Value::Table{};
+  const auto components = with_plugins(registry, written, &imports);
   // Every point's keys are checked before any data is read.
   std::vector<Parameters> points;
   for_each_point(
@@ -262,6 +250,7 @@ Scenario prepare_scenario(const Value& written, const Registry& registry,
   const Value* sweep = written.find("sweep");
   Scenario scenario = assemble_scenario(std::move(points), sweep == nullptr ? Value{} : *sweep,
                                         components, std::move(inputs));
+  scenario.plugin_imports = std::move(imports);
   for (const auto& [key, values] : scenario.whole["sweep"].table()) {
     if (key == "linked") continue;
     SweptKey& swept = scenario.sweep.emplace_back(SweptKey{key, {}});
@@ -271,18 +260,7 @@ Scenario prepare_scenario(const Value& written, const Registry& registry,
   if (needs_tuning(scenario))
     tuning_stage(scenario);  // It refuses what is wrong with the candidates.
   refuse_idle_keys(scenario);
-  return scenario;
-}
-
-Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
-                       const Registry& registry, std::shared_ptr<const Inputs> inputs) {
-  const Results stored = looks_like_results(path) ? read_results(path) : Results{};
-  Value written = stored.points > 0 ? parse_toml(stored.about("scenario"),
-                                                 {path.string(), path.parent_path(), true})
-                                    : read_toml(path);
-  for (const std::string& setting : settings) apply_setting(written, setting);
-  Scenario scenario = prepare_scenario(written, registry, std::move(inputs));
-  if (stored.points > 0) check_same_data(scenario, stored);
+  refuse_idle_check_keys(checks_of(scenario));
   return scenario;
 }
 

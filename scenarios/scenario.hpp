@@ -36,6 +36,7 @@ struct Scenario {
   std::vector<std::string> tuned;  ///< As in its results, once it has been tuned.
   bool is_tuning = false;          ///< Whether it is the stage that tunes `whole`.
   std::shared_ptr<const Registry> registry;  ///< With its plugins.
+  Value plugin_imports = Value::Table{};     ///< As `with_plugins` gives them.
   std::shared_ptr<const Inputs> inputs;
   std::vector<Point> points;
 
@@ -61,7 +62,8 @@ Scenario assemble_scenario(std::vector<Parameters> points, const Value& sweep,
 std::vector<Series> own_series(const Entrant& entrant);
 
 /// The same as `prepare_scenario` for a scenario file or the one that a results file holds, after
-/// applying each `KEY=VALUE`.
+/// applying each `KEY=VALUE`. A results file's own plugins are never run, and its data is accepted
+/// only by its hash; see stored_scenario.cpp.
 Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
                        const Registry& registry,
                        std::shared_ptr<const Inputs> inputs = std::make_shared<Inputs>());

@@ -28,6 +28,7 @@ std::vector<std::string> remarks(const CheckResult& check) {
             ? "too close to the bound for more trials to settle it"
             : fmt::format("about {:.0f} more trials would settle it", finding.more_trials));
   }
+  if (!finding.terms.empty()) lines.push_back(finding.terms);
   if (!finding.method.empty()) lines.push_back("by " + finding.method);
   if (finding.witness) {
     lines.push_back(fmt::format("worst trial: {}, with {} against {} at step {}", *finding.witness,
@@ -77,10 +78,11 @@ std::string report_table(const CheckReport& report) {
   }
   return fmt::format(
       "{}: {} of {} checks as expected, on {} trials, with a false-alarm rate of at most "
-      "{:g}%\n\n{}{}{}",
+      "{:g}%\n\n{}{}{}{}",
       report.scenario, std::ranges::count_if(report.checks, &CheckResult::passed),
       report.checks.size(), report.trials, 100 * report.false_alarm, aligned(rows, 3), notes,
-      report.caveat.empty() ? "" : fmt::format("\nThese results are {}.\n", report.caveat));
+      report.caveat.empty() ? "" : fmt::format("\nThese results are {}.\n", report.caveat),
+      report.scope.empty() ? "" : fmt::format("\n{}\n", report.scope));
 }
 
 std::string report_json(const CheckReport& report) {
@@ -99,6 +101,7 @@ std::string report_json(const CheckReport& report) {
         {"claim", check.claim},
         {"reason", text(finding.reason)},
         {"method", text(finding.method)},
+        {"terms", text(finding.terms)},
         {"bound", finding.bound},
         {"observed", finding.observed},
         {"ci_low", finding.low},
@@ -112,7 +115,8 @@ std::string report_json(const CheckReport& report) {
         {"replay", text(check.replay)},
         {"control", text(check.control)},
         {"control_passes", check.control_passes ? Value(*check.control_passes) : Value{}},
-        {"caveat", text(report.caveat)}});
+        {"caveat", text(report.caveat)},
+        {"scope", text(report.scope)}});
   }
   return to_json(list, true) + '\n';
 }
@@ -133,9 +137,10 @@ std::string report_junit(const CheckReport& report) {
   for (const CheckResult& check : report.checks) {
     const Finding& finding = check.finding;
     add(check.name, check.learner, check.passed() ? "" : outcome(check),
-        fmt::format("{}: bound {}, observed {} {}, ratio {}\n{}\n{}", outcome(check),
+        fmt::format("{}: bound {}, observed {} {}, ratio {}\n{}\n{}\n{}", outcome(check),
                     number(finding.bound), number(finding.observed), interval(finding),
-                    number(ratio(finding)), fmt::join(remarks(check), "\n"), report.caveat));
+                    number(ratio(finding)), fmt::join(remarks(check), "\n"), report.caveat,
+                    report.scope));
   }
   if (!report.failures.empty())
     add("every trial ends", report.scenario, "trials failed", report.failures);

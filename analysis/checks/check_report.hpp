@@ -27,6 +27,7 @@ struct CheckReport {
   double false_alarm = 0;
   std::string caveat{};
   std::string failures{};  ///< Of trials; empty if none failed.
+  std::string scope{};     ///< What the intervals cover, if that is less than it may seem.
   std::vector<CheckResult> checks{};
 
   bool passed() const {

@@ -9,28 +9,33 @@ using Grid = std::vector<std::vector<double>>;
 
 /// The checkpoints of a point at which a claim is tested.
 std::vector<std::size_t> tested_checkpoints(const Results& results, const Claim& claim,
-                                            std::size_t point);
+                                            std::size_t point, StandIn stand_in = {});
 
 /// The two sides of a claim at one point. If it is a lower bound, all are negated, so that it
-/// always reads "observed <= bound".
+/// always reads "observed <= bound". A value that is not known is NaN, as is any from a step that a
+/// trial forfeited.
 struct Sides {
+  /// It refuses a value outside the claim's range, as the intervals would then be wrong.
   Sides(const Results& results, const Claim& claim, std::size_t point, StandIn stand_in);
 
+  /// For each tested checkpoint, the farthest step that a trial had reached by then.
   std::vector<std::int64_t> steps;
+  Grid reached;  ///< The step that each value belongs to.
   double sign;
   Grid observed;
   Grid bound;
   Grid lenient;
-  /// NaN where they are not known.
   Grid strictest;
+  /// The ends of the range in which any policy's values lie.
   Grid best;
   Grid worst;
-  std::string unmet{};   ///< A premise that some trial fails.
-  std::size_t gaps = 0;  ///< Trials that failed, are missing, or lack a value.
+  /// Against a rival, what is observed is the lead, and these are the two learners' own values.
+  Grid own{};
+  Grid rival{};
 
- private:
-  /// It refuses a value outside the range, as the intervals would then be wrong.
-  std::size_t count_gaps(const Results& results, const Claim& claim, std::size_t point) const;
+  std::string unmet{};  ///< A premise that some trial fails.
+  /// Which trials keep the claim from holding, and why, in words; empty if none does.
+  std::string faults{};
 };
 
 }  // namespace askbench

@@ -26,6 +26,8 @@ struct Finding {
   Verdict verdict = Verdict::vacuous;
   std::string reason{};
   std::string method{};
+  /// Against a rival, whether the two used as many labels, batches and as much time.
+  std::string terms{};
   /// For a claim on a chance, these are shares of the trials.
   double bound = std::nan("");
   double observed = std::nan("");
@@ -47,7 +49,8 @@ struct StandIn {
 };
 
 /// Judges a claim, given for each point of the sweep. Over all the points and steps together, the
-/// chance of a wrong `violated` is at most `level`, and so is that of a wrong `holds`.
+/// chance of a wrong `violated` is at most `level`, and so is that of a wrong `holds`. No claim
+/// holds on trials that failed, quit, stalled, missed a goal or kept rounds waiting.
 Finding judge(const Results& results, std::span<const Claim> claims, double level,
               StandIn stand_in = {});
 

@@ -61,7 +61,7 @@ std::string released_headline(const Results& results) {
 
 /// `done` stood both for a learner that quit and for a pool that was used up.
 void tell_quitters(Results& results) {
-  if (results.about("family") == "adaptation") return;
+  if (results.about("may_stop") == "true") return;
   const Results::Metric* recall = results.metric("recall");
   const bool pool =
       results.about("scenario").find("type = \"dataset-search\"") != std::string::npos;
@@ -90,6 +90,7 @@ void migrate(Results& results) {
     const bool by_labels = results.about("family") == "adaptation" &&
                            results.metric("running_error") == nullptr &&
                            results.metric("queries") != nullptr;
+    results.provenance["may_stop"] = results.about("family") == "adaptation" ? "true" : "false";
     results.provenance["axis"] = by_labels ? "queries" : "step";
   }
   // Parts of format 1 may have been merged into a later file, which then has no usage either.

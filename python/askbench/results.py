@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askbench import _core
+from askbench._settings import Plugins, assignments, with_plugins
 from askbench.loading import load
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class Results:
         """Each metric's mean and 95% interval: at the end, or by such a budget as "cost=100"."""
         import pandas
 
-        return pandas.DataFrame(json.loads(self._core.summary(at)))
+        return pandas.DataFrame(json.loads(self._core.summary(at, self._scenario)))
 
     def compare(
         self,
@@ -120,8 +121,9 @@ class Results:
         reach: float | None = None,
     ) -> Findings:
         """The learners in pairs, or each against an earlier run."""
+        core, scenario = (baseline._core, baseline._scenario) if baseline else (None, None)
         passed, table, data = self._core.compare(
-            baseline._core if baseline else None, metric, at, alpha, reach
+            core, metric, at, alpha, reach, self._scenario, scenario
         )
         return Findings(passed, table, json.loads(data))
 
@@ -149,6 +151,16 @@ class Results:
         _core.write_output(os.fspath(path), self._core.report(self._name, self._scenario))
 
 
-def read(path: str | os.PathLike[str]) -> Results:
-    name = os.fspath(path)
-    return Results(_core.Results(name), name, lambda: load(name, None))
+def read(
+    path: str | os.PathLike[str], *, set: Mapping[str, Any] | None = None, plugins: Plugins = ()
+) -> Results:
+    """Opens a results file, and runs no code that it names.
+
+    A map, a timeline and a reading between checkpoints play trials again. For those, `set` can say
+    where a data file now is, and `plugins` names your copies of its plugins. Each is accepted
+    only by its hash.
+    """
+    name, settings = os.fspath(path), with_plugins(set, plugins)
+    core = _core.Results(name)
+    core.refuse_other_settings(assignments(settings))
+    return Results(core, name, lambda: load(name, settings))

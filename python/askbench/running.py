@@ -4,10 +4,12 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from askbench import _core
+from askbench._settings import Plugins, assignments, with_plugins
 from askbench.loading import Source, load
 from askbench.results import Findings, Results
 
@@ -25,11 +27,15 @@ def run(
     output: str | os.PathLike[str] | None = None,
     *,
     set: Mapping[str, Any] | None = None,
+    plugins: Plugins = (),
     threads: int = 0,
     overwrite: bool = False,
 ) -> Results:
-    """Plays a scenario file or dict. Trials in `output` are reused, and Ctrl-C adds to them."""
-    loaded = load(scenario, set)
+    """Plays a scenario file or dict. Trials in `output` are reused, and Ctrl-C adds to them.
+
+    `plugins` are run in place of the scenario's own. Those that a results file lists are never run.
+    """
+    loaded = load(scenario, with_plugins(set, plugins))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         core = loaded.run(os.fspath(output or Path(folder) / "results.h5"), threads, overwrite)
     results = Results(core, os.fspath(output or "FILE"), lambda: loaded)
@@ -38,18 +44,23 @@ def run(
     return results
 
 
-def check(scenario: Source, *, set: Mapping[str, Any] | None = None, threads: int = 0) -> Findings:
-    """Judges the checks of a scenario, or of a results file whose name ends in .h5."""
+def check(
+    scenario: Source,
+    *,
+    set: Mapping[str, Any] | None = None,
+    plugins: Plugins = (),
+    threads: int = 0,
+) -> Findings:
+    """Judges the checks of a scenario, or of a results file, in which case nothing is played."""
     name = "SCENARIO" if isinstance(scenario, Mapping) else os.fspath(scenario)
-    stored = name if name.endswith(".h5") else ""
-    if stored and not all(key.startswith("check") for key in set or {}):
-        raise _core.InputError(
-            "stored results are judged as they are; only their checks can be set"
-        )
-    trace = ["askbench", "trace", name]
-    for key, value in (set or {}).items():
-        trace += ["--set", f"{key}={json.dumps(value, default=str, separators=(', ', ' = '))}"]
-    passed, table, data = load(scenario, set).check(stored, trace, threads)
+    settings = with_plugins(set, plugins)
+    words = assignments(settings)
+    trace = ["askbench", "trace", name, *(part for word in words for part in ("--set", word))]
+    if not isinstance(scenario, Mapping) and _core.looks_like_results(name):
+        loaded = cache(lambda: load(name, settings))
+        passed, table, data = _core.Results(name).check(loaded, trace, words)
+    else:
+        passed, table, data = load(scenario, settings).check(trace, threads)
     return Findings(passed, table, json.loads(data))
 
 

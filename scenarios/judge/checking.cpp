@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include "analysis/shell.hpp"
+#include "analysis/statistics/terms.hpp"
 #include "analysis/tables/summary.hpp"
 #include "scenarios/judge/claims.hpp"
-#include "scenarios/run/tuning.hpp"
+#include "scenarios/judge/stored_checks.hpp"
 
 namespace askbench {
 namespace {
 
 /// The numbers of trials at which the checks may be judged.
-std::vector<std::size_t> looks_of(const Scenario& scenario) {
-  const Parameters& whole = scenario.whole;
+std::vector<std::size_t> looks_of(const Parameters& whole) {
   if (whole["check"].list().empty()) whole["check"].expected("at least one [[check]]");
   std::vector looks{whole["trials"].count()};
   const Value& most = whole["checking"]["max_trials"];
@@ -21,31 +21,27 @@ std::vector<std::size_t> looks_of(const Scenario& scenario) {
   return looks;
 }
 
-std::vector<Claim> claims_of(const Scenario& scenario, std::size_t check) {
-  std::vector<Claim> claims(scenario.points.size());
-  std::ranges::transform(scenario.points, claims.begin(),
-                         [&](const Point& point) { return point.claims[check]; });
-  return claims;
+double level_of(const Parameters& whole) {
+  return whole["checking"]["false_alarm"].real() /
+         static_cast<double>(looks_of(whole).size() * whole["check"].list().size());
 }
 
-double level_of(const Scenario& scenario) {
-  return scenario.whole["checking"]["false_alarm"].real() /
-         static_cast<double>(looks_of(scenario).size() * scenario.whole["check"].list().size());
-}
-
-CheckReport judge_all(const Scenario& scenario, const Results& results, const TraceCommand& trace) {
-  CheckReport report{scenario.name, results.trials,
-                     scenario.whole["checking"]["false_alarm"].real(), results.about("caveat"),
-                     describe_failures(results)};
-  for (const Parameters& check : scenario.whole["check"].list()) {
-    const std::vector<Claim> claims = claims_of(scenario, report.checks.size());
-    const Value& subject = check[check["bound"].given() ? "bound" : "metric"];
+CheckReport judge_all(const CheckList& list, const Results& results, const TraceCommand& trace) {
+  const double level = level_of(list.scenario);
+  CheckReport report{results.about("name"),
+                     results.trials,
+                     list.scenario["checking"]["false_alarm"].real(),
+                     results.about("caveat"),
+                     describe_failures(results),
+                     fixed_data_note(results)};
+  for (const auto& [keys, statement, claims] : list.checks) {
+    const Value& subject = keys[keys["bound"].given() ? "bound" : "metric"];
     CheckResult result{
-        (check["name"].given() ? check["name"] : subject).text(),
-        scenario.learners[claims[0].learner], describe_claim(check, claims[0], scenario),
-        static_cast<Verdict>(std::ranges::find(verdict_names, check["expect"].text()) -
+        (keys["name"].given() ? keys["name"] : subject).text(), results.learners[claims[0].learner],
+        statement,
+        static_cast<Verdict>(std::ranges::find(verdict_names, keys["expect"].text()) -
                              verdict_names.begin()),
-        judge(results, claims, level_of(scenario))};
+        judge(results, claims, level)};
     result.place = results.describe_point(result.finding.point);
     if (result.finding.verdict == Verdict::violated) {
       TraceCommand words = trace;
@@ -68,6 +64,7 @@ Results play_control(Scenario scenario, std::size_t learner, const Claim& claim)
                                                      std::string(scenario.family->control));
   const std::vector<std::string> used = series_used(claim);
   scenario.learners = {control.descriptor.name};
+  scenario.whole.entry("check") = Value::List{};
   for (Point& point : scenario.points) {
     Entrant entrant = point.entrants[learner];
     const std::vector<Series> own = own_series(entrant);
@@ -87,41 +84,40 @@ Results play_control(Scenario scenario, std::size_t learner, const Claim& claim)
   return run_in_memory(scenario, progress);
 }
 
-/// Tries each performance bound that holds on a learner that should not meet it.
-void try_controls(const Scenario& scenario, const Results& results, bool may_play,
+/// Whether a claim says that a learner does well by one of the referee's scores.
+bool bounds_performance(const Claim& claim, const Results& results) {
+  const Results::Metric* metric = results.metric(claim.observed);
+  return metric != nullptr && metric->series.writer == Writer::referee &&
+         metric->series.better == (claim.at_most ? Better::lower : Better::higher);
+}
+
+/// Tries each performance bound that holds on a learner that should not meet it. Without
+/// `playable`, it can try only those that are among the results.
+void try_controls(const CheckList& list, const Results& results, const Scenario* playable,
                   CheckReport& report) {
+  const Value::List& learners = list.scenario["learner"].list();
+  const auto of_family = static_cast<std::size_t>(
+      std::ranges::find(learners, list.control,
+                        [](const Value& learner) { return learner["type"].text(); }) -
+      learners.begin());
   for (std::size_t index = 0; index < report.checks.size(); ++index) {
-    const Value& chosen = scenario.whole["check"].list()[index]["control"];
-    const std::vector<Claim> claims = claims_of(scenario, index);
+    const Value& chosen = list.checks[index].keys["control"];
+    const std::vector<Claim>& claims = list.checks[index].claims;
     const Claim& claim = claims[0];
     CheckResult& result = report.checks[index];
-    if (result.finding.verdict != Verdict::holds || claim.rival ||
-        (chosen.is<bool>() && !chosen.flag()))
-      continue;
-    const std::vector<Entrant>& entrants = scenario.points[0].entrants;
-    auto listed = std::ranges::find(entrants, scenario.family->control,
-                                    [](const Entrant& each) -> std::string_view {
-                                      return each.learner->descriptor.name;
-                                    }) -
-                  entrants.begin();
-    if (chosen.is<std::string>()) {
-      listed = std::ranges::find(scenario.learners, chosen.text()) - scenario.learners.begin();
-    } else if (const auto metric =
-                   std::ranges::find(scenario.family->metrics, claim.observed, &Series::name);
-               metric == scenario.family->metrics.end() ||
-               claim.at_most == higher_is_better(*metric) ||
-               std::cmp_equal(listed, claim.learner)) {
-      continue;
-    }
-    const bool stored = listed < std::ssize(entrants) && (chosen.is<std::string>() || !may_play ||
-                                                          entrants[claim.learner].monitors.empty());
-    result.control = stored ? scenario.learners[static_cast<std::size_t>(listed)]
-                            : std::string(scenario.family->control);
-    if (!stored && !may_play) continue;
-    const Results played = stored ? Results{} : play_control(scenario, claim.learner, claim);
-    const Finding found =
-        judge(results, claims, level_of(scenario),
-              stored ? StandIn{&results, static_cast<std::size_t>(listed)} : StandIn{&played, 0});
+    const bool named = chosen.is<std::string>();
+    const bool usual = !named && chosen.flag() && !list.control.empty() &&
+                       of_family != claim.learner && bounds_performance(claim, results);
+    if (result.finding.verdict != Verdict::holds || claim.rival || !(named || usual)) continue;
+    const std::size_t listed = named ? results.require_learner(chosen.text()) : of_family;
+    const bool stored =
+        listed < learners.size() && (named || playable == nullptr ||
+                                     playable->points[0].entrants[claim.learner].monitors.empty());
+    result.control = stored ? results.learners[listed] : list.control;
+    if (!stored && playable == nullptr) continue;
+    const Results played = stored ? Results{} : play_control(*playable, claim.learner, claim);
+    const Finding found = judge(results, claims, level_of(list.scenario),
+                                stored ? StandIn{&results, listed} : StandIn{&played, 0});
     const bool within = claim.at_most || claim.kind == Claim::Kind::chance
                             ? found.observed <= found.bound
                             : found.observed >= found.bound;
@@ -134,28 +130,28 @@ void try_controls(const Scenario& scenario, const Results& results, bool may_pla
 
 CheckReport run_checks(Scenario& scenario, const Player& play, const TraceCommand& trace,
                        std::size_t stored_trials) {
-  const std::vector<std::size_t> looks = looks_of(scenario);
+  const std::vector<std::size_t> looks = looks_of(scenario.whole);
   for (std::size_t look = 0;; ++look) {
     const bool last = look + 1 == looks.size();
     if (!last && looks[look] < stored_trials) continue;
     scenario.trials = looks[look];
     const Results results = play(scenario);
-    CheckReport report = judge_all(scenario, results, trace);
+    const CheckList list = checks_of(scenario);
+    CheckReport report = judge_all(list, results, trace);
     const auto open = [](const CheckResult& check) {
       return check.finding.verdict == Verdict::inconclusive && check.finding.reason.empty();
     };
     if (!last && report.failures.empty() && std::ranges::any_of(report.checks, open)) continue;
-    try_controls(scenario, results, true, report);
+    try_controls(list, results, &scenario, report);
     return report;
   }
 }
 
-CheckReport check_stored(Scenario& scenario, const Results& results, const TraceCommand& trace) {
-  if (needs_tuning(scenario)) restore_tuning(scenario, results.tuned);
-  if (results.learners != scenario.learners || results.points != scenario.points.size())
-    scenario.whole.refuse("these are not the results of the scenario that the file holds");
-  CheckReport report = judge_all(scenario, results, trace);
-  try_controls(scenario, results, false, report);
+CheckReport check_stored(const ScenarioSource& source, const Results& results,
+                         const TraceCommand& trace, std::span<const std::string> settings) {
+  const CheckList list = stored_checks(results, source, settings);
+  CheckReport report = judge_all(list, results, trace);
+  try_controls(list, results, nullptr, report);
   return report;
 }
 

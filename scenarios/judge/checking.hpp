@@ -2,6 +2,7 @@
 
 #include "analysis/checks/check_report.hpp"
 #include "scenarios/run/runner.hpp"
+#include "scenarios/stored_scenario.hpp"
 
 namespace askbench {
 
@@ -17,7 +18,9 @@ using TraceCommand = std::vector<std::string>;
 CheckReport run_checks(Scenario& scenario, const Player& play, const TraceCommand& trace,
                        std::size_t stored_trials = 0);
 
-/// Judges a scenario's checks on its stored results, and plays nothing.
-CheckReport check_stored(Scenario& scenario, const Results& results, const TraceCommand& trace);
+/// Judges the checks of a results file, after applying each `KEY=VALUE`, and plays nothing.
+/// `source` is called only for what the file does not hold, as in `stored_checks`.
+CheckReport check_stored(const ScenarioSource& source, const Results& results,
+                         const TraceCommand& trace, std::span<const std::string> settings = {});
 
 }  // namespace askbench

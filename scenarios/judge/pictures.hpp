@@ -1,15 +1,9 @@
 #pragma once
 
 #include "analysis/figures/figure.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/stored_scenario.hpp"
 
 namespace askbench {
-
-/// Gives the scenario of some results, for the figures that play a trial again or need its claims.
-using ScenarioSource = std::function<Scenario&()>;
-
-/// Loads, on its first call, the scenario that a results file holds.
-ScenarioSource stored_scenario(const std::filesystem::path& path, const Registry& registry);
 
 struct PlotOptions {
   std::string kind = "curve";  ///< Or "bound", "map" or "timeline".

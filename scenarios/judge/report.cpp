@@ -135,7 +135,7 @@ class Report {
   }
 
   void checks() {
-    const CheckReport report = check_stored(source_(), results_, {"askbench", "trace", name_});
+    const CheckReport report = check_stored(source_, results_, {"askbench", "trace", name_});
     page_.verbatim(report_table(report));
     for (std::size_t index = 0; index < report.checks.size(); ++index) {
       const CheckResult& check = report.checks[index];

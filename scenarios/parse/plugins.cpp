@@ -40,8 +40,8 @@ void load_library(const Value& path, const std::string& hash, Registry& registry
   }
 }
 
-/// Returns the hash of the script and of those beside it that it imports.
-std::string load_script(const Value& path, Registry& registry) {
+/// Returns the hash of the script and of the files that it imports.
+std::string load_script(const Value& path, Registry& registry, Value* imports) {
   if (!registry.load_script) {
     path.refuse(
         "a Python plugin needs the Python package: install it with pip, and use its `askbench` "
@@ -49,8 +49,15 @@ std::string load_script(const Value& path, Registry& registry) {
   }
   std::string hashes;
   try {
-    for (const auto& file : registry.load_script(path.path(), registry))
-      hashes += fingerprint(map_file(file).view);
+    for (const auto& file : registry.load_script(path.path(), registry)) {
+      const std::string hash = fingerprint(map_file(file).view);
+      if (imports != nullptr && !hashes.empty()) {
+        Value& own = imports->entry(path.path().string());
+        if (!own.given()) own = Value::Table{};
+        own.entry(std::filesystem::relative(file, path.path().parent_path()).string()) = hash;
+      }
+      hashes += hash;
+    }
   } catch (const std::exception& error) {
     path.refuse(error.what());
   }
@@ -64,7 +71,8 @@ Parameter plugins_parameter() {
           "shared libraries, or Python files, that add components"};
 }
 
-std::shared_ptr<const Registry> with_plugins(const Registry& registry, const Value& written) {
+std::shared_ptr<const Registry> with_plugins(const Registry& registry, const Value& written,
+                                             Value* imports) {
   const Value* listed = written.find("plugins");
   if (listed == nullptr) return {std::shared_ptr<void>(), &registry};
   const auto extended = std::make_shared<Registry>(registry);
@@ -74,7 +82,7 @@ std::shared_ptr<const Registry> with_plugins(const Registry& registry, const Val
     const std::size_t known = extended->components().size();
     std::string hash = fingerprint(map_file(path).view);
     if (path.path().extension() == ".py") {
-      hash = load_script(path, *extended);
+      hash = load_script(path, *extended, imports);
     } else {
       load_library(path, hash, *extended);
     }

@@ -1,6 +1,7 @@
 #include "scenarios/run/provenance.hpp"
 
 #include "scenarios/build_info.hpp"
+#include "scenarios/judge/stored_checks.hpp"
 #include "sim/math/kernels.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -68,6 +69,9 @@ std::map<std::string, std::string> provenance_of(const Scenario& scenario) {
                                                 {"version", std::string(version())},
                                                 {"build", std::string(build_hash())},
                                                 {"kernels", std::string(vector_target())}};
+  provenance["plugin_hashes"] = to_json(scenario.plugin_imports);
+  provenance["may_stop"] = scenario.family->may_stop ? "true" : "false";
+  if (!scenario.is_tuning) provenance["judging"] = judging_record(scenario);
   provenance["headline"] = scenario.headline().name;
   provenance["axis"] = scenario.family->axis(scenario.points.front().outline, scenario.series());
   for (const Point& point : scenario.points) {

@@ -66,13 +66,14 @@ def test_a_stored_file_gives_the_same_verdicts(askbench, tmp_path):
     askbench("check", "s.h5", "--junit", "s.h5", status=2)
 
 
-def test_compare_agrees_with_scipy_and_gates_on_a_baseline(askbench, tmp_path):
+def test_compare_is_no_bolder_than_scipy_and_gates_on_a_baseline(askbench, tmp_path):
     askbench("run", "s.toml")
     (pair,) = json.loads(askbench("compare", "s.h5", "--format", "json").stdout)["pairs"]
     with h5py.File(tmp_path / "s.h5") as file:
         expected = scipy.stats.ttest_rel(*file["regret"][0, :, :, -1])
-    assert pair["p"] == pytest.approx(expected.pvalue, rel=1e-9, abs=0)
-    assert (pair["ci_low"], pair["ci_high"]) == pytest.approx(expected.confidence_interval())
+    low, high = expected.confidence_interval()
+    assert pair["p"] >= expected.pvalue
+    assert pair["ci_low"] < low < high < pair["ci_high"]
     askbench("run", "s.toml", "-o", "worse.h5", "--set", "learner.oful.tune.radius=[8, 9]")
     assert "regression" in askbench("compare", "worse.h5", "--baseline", "s.h5", status=1).stdout
     askbench("compare", "s.h5", "--baseline", "worse.h5")

@@ -107,8 +107,7 @@ TEST(Claims, NeverHoldOnValuesThatAreMissing) {
   const std::string toml =
       "trials = 9\nlearner = [{ type = 'source-only' }]\noracle.type = 'checkerboard'\n"
       "check = [{ metric = 'max(0, inside_share)', at_most = 0.5 }]";
-  EXPECT_THAT(checked(toml).checks[0].finding.reason,
-              HasSubstr("9 trials failed, are missing, or have no value"));
+  EXPECT_THAT(checked(toml).checks[0].finding.reason, HasSubstr("9 have no value"));
 }
 
 TEST(Claims, ThatMakeNoSenseAreRefusedBeforeAnyTrial) {
@@ -122,9 +121,41 @@ TEST(Claims, ThatMakeNoSenseAreRefusedBeforeAnyTrial) {
             "does not go with"},
            {"learner = 'bad', metric = 'regret', exponent_at_most = 1, in = 'oracle.noise'",
             "a swept key"},
+           {"learner = 'bad', metric = '2 * found', beats = 'coin'", "it needs better ="},
+           {"learner = 'bad', metric = 'found', beats = 'coin', better = 'lower'",
+            "declares that higher is better"},
+           {"learner = 'bad', metric = 'found', at_most = 1, better = 'lower'", "does not go with"},
+           {"learner = 'bad', metric = 'regret', at_most = 1, from = 1, steps = 'final'",
+            "from: it can have no effect"},
+           {"learner = 'bad', metric = 'regret', at_most = 1, from = 2", "no trial can reach"},
+           {"learner = 'bad', metric = '2 * regret', mean_at_most = 1, method = 'finite-sample'",
+            "needs a `range`"},
+           {"learner = 'bad', metric = 'regret', beats = 'coin', control = 'good'", "no control"},
+           {"learner = 'bad', metric = 'regret', at_most = 1, control = 'bad'", "own learner"},
            {"learner = 'bad', bound = 'anda-cover'", "of the adaptation family"}}) {
     EXPECT_THAT(refusal(arms("horizon = 1", "{ " + keys + " }")), HasSubstr(message));
   }
+}
+
+TEST(Claims, RefuseKeysOfCheckingThatCanHaveNoEffect) {
+  const std::string exact = "{ learner = 'bad', metric = 'regret', at_most = 1 }";
+  const std::string mean = "{ learner = 'bad', metric = 'regret', mean_at_most = 1 }";
+  for (const char* key : {"max_trials = 50", "false_alarm = 0.1"}) {
+    const std::string head = fmt::format("horizon = 5\nchecking.{}", key);
+    EXPECT_THAT(refusal(arms(head, exact)), HasSubstr("no effect"));
+    EXPECT_EQ(refusal(arms(head, mean)), "accepted");
+  }
+  EXPECT_THAT(refusal(arms("horizon = 5\ntrials = 50\nchecking.max_trials = 50", mean)),
+              HasSubstr("no effect"));
+}
+
+TEST(Claims, TakeTheDirectionOfAFormulaFromTheCheck) {
+  const auto with = [](const std::string& better) {
+    return judged("learner = 'good', metric = '2 * found', beats = 'coin', better = " + better)
+        .finding.verdict;
+  };
+  EXPECT_EQ(with("'higher'"), Verdict::holds);
+  EXPECT_EQ(with("'lower'"), Verdict::violated);
 }
 
 TEST(Theorems, NameThePreconditionThatFails) {
