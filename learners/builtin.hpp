@@ -19,13 +19,16 @@ void add_scout(Registry& registry);
 void add_ridge_monitors(Registry& registry);
 void add_search_theorems(Registry& registry);
 void add_anda(Registry& registry);
+void add_anda_sequential(Registry& registry);
 void add_passive_learners(Registry& registry);
-void add_active_learning(Registry& registry);
+void add_uncertainty(Registry& registry);
+void add_k_centre(Registry& registry);
 void add_surveyor(Registry& registry);
 void add_adaptation_theorems(Registry& registry);
 void add_online_greedy(Registry& registry);
 void add_triage(Registry& registry);
-void add_plain_orderings(Registry& registry);
+void add_random_ordering(Registry& registry);
+void add_fixed_ordering(Registry& registry);
 void add_cover_theorems(Registry& registry);
 
 /// Registers the built-in learners, the monitors that watch them, and their theorems.
@@ -44,13 +47,16 @@ inline void add_builtin_learners(Registry& registry) {
   add_ridge_monitors(registry);
   add_search_theorems(registry);
   add_anda(registry);
+  add_anda_sequential(registry);
   add_passive_learners(registry);
-  add_active_learning(registry);
+  add_uncertainty(registry);
+  add_k_centre(registry);
   add_surveyor(registry);
   add_adaptation_theorems(registry);
   add_online_greedy(registry);
   add_triage(registry);
-  add_plain_orderings(registry);
+  add_random_ordering(registry);
+  add_fixed_ordering(registry);
   add_cover_theorems(registry);
 }
 

@@ -13,26 +13,30 @@ constexpr double usual_ridge = 1;
 /// 3k nearest. Half a count is added to both, so that every vote has some weight.
 std::vector<double> importance_weights(const Geometry& geometry, std::size_t k) {
   const double sizes = geometry.sources() / static_cast<double>(geometry.target()->rows());
+  const TrialNeighbours& around = geometry.around_sources(3 * k);
   std::vector<double> weights(geometry.sources());
-  nearest_neighbours(
-      *stack(geometry.source(), geometry.target()), *geometry.source(), 3 * k + 1,
-      [&](std::size_t id, std::span<const Neighbour> nearest) {
-        const auto targets = static_cast<double>(std::ranges::count_if(
-            nearest, [&](const Neighbour& each) { return each.id >= geometry.sources(); }));
-        const double others = static_cast<double>(nearest.size() - 1) - targets;
-        weights[id] = sizes * (targets + 0.5) / (others + 0.5);
-      },
-      geometry.norm());
+  for (std::size_t id = 0; id < weights.size(); ++id) {
+    const auto sources = static_cast<double>(geometry.sources_in(around[id]));
+    const double targets = static_cast<double>(around.width()) - sources;
+    weights[id] = sizes * (targets + 0.5) / (sources + 0.5);
+  }
   return weights;
 }
 
+SourceUse chosen_source_use(const Parameters& parameters, SourceUse otherwise) {
+  const Value* source = parameters.find("source");
+  if (source == nullptr || source->text() == "keep") return otherwise;
+  return source->text() == "weigh" ? SourceUse::weigh : SourceUse::ignore;
+}
+
+bool is_logistic(const Parameters& parameters) {
+  return parameters["predictor"].text() == "logistic";
+}
+
 void check_predictor(const Parameters& parameters, const Outline& outline) {
-  const bool logistic = parameters["predictor"].text() == "logistic";
-  if (logistic && outline.answers.classes.empty())
+  if (is_logistic(parameters) && outline.answers.classes.empty())
     parameters["predictor"].refuse(
         "logistic regression needs classes, and these labels are numbers");
-  if (!logistic && parameters["ridge"].given())
-    parameters["ridge"].refuse("only the logistic predictor has one");
   const Value* source = parameters.find("source");
   if (source != nullptr && source->text() == "weigh" && outline.offers(Trait::stream))
     source->refuse("the weights come from the whole target, which a stream has not yet shown");
@@ -47,21 +51,45 @@ void check_predictor(const Parameters& parameters, const Outline& outline) {
 
 }  // namespace
 
-Descriptor AdaptingLearner::described(Descriptor descriptor, bool chooses_source) {
+Descriptor AdaptingLearner::described(Descriptor descriptor, RuleTraits rule) {
   using namespace types;
+  const auto finds_no_neighbours = [rule](const Parameters& table) {
+    return is_logistic(table) &&
+           chosen_source_use(table, rule.source_use.value_or(SourceUse::keep)) != SourceUse::weigh;
+  };
+  const auto idle_k = [=](const Parameters& table, const Outline& /*outline*/) {
+    return !rule.uses_k && finds_no_neighbours(table);
+  };
+  // The cosine distance does have an effect, as it scales the rows to unit length.
+  const auto idle_distance = [=](const Parameters& table, const Outline& /*outline*/) {
+    return !rule.uses_distance && finds_no_neighbours(table) &&
+           table["distance"].text() != "cosine";
+  };
+  const auto idle_ridge = [](const Parameters& table, const Outline& /*outline*/) {
+    return !is_logistic(table);
+  };
+  const auto idle_source = [](const Parameters& table, const Outline& /*outline*/) {
+    return table["source"].text() == "weigh" && !is_logistic(table) && table["k"].count() == 1;
+  };
+  const char* const no_neighbours =
+      "neither the logistic predictor nor this learner's query rule uses neighbours";
   auto& parameters = descriptor.parameters;
-  parameters.insert(parameters.begin(), {"k", whole(1, 100'000), 7, "neighbours that vote"});
+  parameters.insert(
+      parameters.begin(),
+      Parameter{"k", whole(1, 100'000), 7, "neighbours that vote"}.idle_if(idle_k, no_neighbours));
   parameters.insert(
       parameters.end(),
-      {Geometry::parameter(),
+      {Geometry::parameter().idle_if(idle_distance, no_neighbours),
        {"predictor", one_of({"knn", "logistic"}), "knn",
         "knn takes the neighbours' vote or, in regression, their mean"},
-       {"ridge", real_above(0), unset(),
-        fmt::format("the logistic predictor's penalty; by default {}", usual_ridge)}});
-  if (chooses_source) {
+       Parameter{"ridge", real_above(0), unset(),
+                 fmt::format("the logistic predictor's penalty; by default {}", usual_ridge)}
+           .idle_if(idle_ridge, "only the logistic predictor has one")});
+  if (!rule.source_use) {
     parameters.push_back(
-        {"source", one_of({"keep", "weigh", "ignore"}), "keep",
-         "what the predictor does with the source's labels; weigh is by importance"});
+        Parameter{"source", one_of({"keep", "weigh", "ignore"}), "keep",
+                  "what the predictor does with the source's labels; weigh is by importance"}
+            .idle_if(idle_source, "with k = 1 the one neighbour decides, whatever its weight"));
   }
   descriptor.check = [own = std::move(descriptor.check)](const Parameters& given,
                                                          const Outline& outline) {
@@ -72,24 +100,18 @@ Descriptor AdaptingLearner::described(Descriptor descriptor, bool chooses_source
 }
 
 AdaptingLearner::AdaptingLearner(const Briefing<Adaptation>& briefing, SourceUse use)
-    : evidence_{Geometry::of(briefing.setup, briefing.parameters["distance"].text()),
-                briefing.setup.classes.size(), *briefing.setup.source.labels} {
+    : geometry_(briefing),
+      evidence_{geometry_, briefing.setup.classes.size(), *briefing.setup.source.labels} {
   const Parameters& parameters = briefing.parameters;
   evidence_.labels.resize(evidence_.labels.size() + briefing.setup.target->rows());
   const std::size_t k = std::min(parameters["k"].count(), evidence_.labels.size());
-  if (const Value* source = parameters.find("source");
-      source != nullptr && source->text() != "keep")
-    use = source->text() == "weigh" ? SourceUse::weigh : SourceUse::ignore;
+  use = chosen_source_use(parameters, use);
   evidence_.source_counts = use != SourceUse::ignore;
-  if (use == SourceUse::weigh) {
-    evidence_.source_weights = briefing.setup.derived->get(
-        fmt::format("importance {} {}", parameters["distance"].text(), k),
-        [&] { return importance_weights(geometry(), k); });
-  }
+  if (use == SourceUse::weigh) evidence_.source_weights = importance_weights(geometry_, k);
   const Value& ridge = parameters["ridge"];
   const double penalty = ridge.given() ? ridge.real() : usual_ridge;
-  predictor_ = parameters["predictor"].text() == "knn" ? knn_predictor(evidence_, k)
-                                                       : logistic_predictor(evidence_, penalty);
+  predictor_ = is_logistic(parameters) ? logistic_predictor(evidence_, penalty)
+                                       : knn_predictor(evidence_, k);
 }
 
 void AdaptingLearner::observe(Ticket /*ticket*/, const Item& item,

@@ -26,7 +26,7 @@ class Experts {
     second_order,
   };
 
-  /// The declaration of a learner's `experts`, and the rule that its value names.
+  /// The declaration of a learner's `experts`.
   static Parameter parameter();
   static Rule rule_named(const Value& name);
 
@@ -36,8 +36,8 @@ class Experts {
 
   /// Takes in each expert's gain, which is 1 - its loss.
   void update(std::span<const double> gains);
-  /// Takes in estimated gains, where only one play's gain is seen: this for some, and 0 for the
-  /// rest. The rule must be `hedge`.
+  /// Takes in estimated gains, for when only the played item's gain is seen: `gain` for these
+  /// experts, and 0 for the rest. The rule must be `hedge`.
   void credit(std::span<const std::uint32_t> experts, double gain);
   std::uint32_t draw(Random& random) const;
   double probability(std::uint32_t expert) const;

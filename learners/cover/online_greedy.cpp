@@ -30,34 +30,34 @@ class OnlineGreedy final : public Cover::Learner {
   }
 
   Move act(const Cover::Context& context) override {
-    PartialOrdering draft(setup_.items(), context.advice);
+    PartialOrdering ordering(setup_.items(), context.advice);
     std::vector<double> chances;
     for (const Experts& experts : positions_) {
       const bool explores = gamma_ > 0 && random_.uniform() < gamma_;
       const Item pick =
-          explores ? draft.random_unplaced(random_) : draft.suggestion(experts.draw(random_));
+          explores ? ordering.random_unplaced(random_) : ordering.suggestion(experts.draw(random_));
       if (setup_.partial)
-        chances.push_back(draft.placed(pick) ? 0 : chance_of(pick, experts, draft));
-      draft.place(draft.placed(pick) ? draft.random_unplaced(random_) : pick);
+        chances.push_back(ordering.placed(pick) ? 0 : chance_of(pick, experts, ordering));
+      ordering.place(ordering.placed(pick) ? ordering.random_unplaced(random_) : pick);
     }
     if (setup_.partial) chances_[asked_++] = std::move(chances);
-    return std::move(draft).finish(random_);
+    return std::move(ordering).finish(random_);
   }
 
   void observe(Ticket ticket, const Cover::Action& order,
                const Cover::Feedback& feedback) override {
-    PartialOrdering draft(setup_.items(), feedback.advice);
+    PartialOrdering ordering(setup_.items(), feedback.advice);
     std::vector<std::unique_ptr<Coverage>> coverages;
     for (const auto& objective : feedback.objectives) coverages.push_back(objective->start());
     const auto chances = chances_.extract(ticket);
     double spent = 0;
     for (const Item item : order) {
       if (spent >= setup_.truncation) break;
-      if (!(setup_.partial ? learn_from_play(draft, item, chances.mapped(), feedback)
-                           : learn_from_all(draft, coverages, feedback)))
+      if (!(setup_.partial ? learn_from_play(ordering, item, chances.mapped(), feedback)
+                           : learn_from_all(ordering, coverages, feedback)))
         break;
       for (const auto& coverage : coverages) coverage->add(item);
-      draft.place(item);
+      ordering.place(item);
       spent += setup_.costs[item];
     }
   }
@@ -67,8 +67,10 @@ class OnlineGreedy final : public Cover::Learner {
   void report(Recorder& recorder) const override { recorder.set("evaluations", evaluations_); }
 
  private:
-  /// Returns whether any objective is still uncovered at this position, as does the next.
-  bool learn_from_all(PartialOrdering& draft, std::span<const std::unique_ptr<Coverage>> coverages,
+  /// Trains a position on every item's gain. Returns whether any objective is still uncovered
+  /// there.
+  bool learn_from_all(PartialOrdering& ordering,
+                      std::span<const std::unique_ptr<Coverage>> coverages,
                       const Cover::Feedback& feedback) {
     if (std::ranges::all_of(coverages, [](const auto& each) { return each->deficit() == 0; }))
       return false;
@@ -78,21 +80,21 @@ class OnlineGreedy final : public Cover::Learner {
       if (coverages[i]->deficit() == 0) continue;
       rule_gains(rule_, *feedback.objectives[i], *coverages[i], share < 1 ? scratch_ : gains_);
       if (share < 1) add_scaled(share, scratch_, gains_);
-      evaluations_ += static_cast<double>(draft.unplaced());
+      evaluations_ += static_cast<double>(ordering.unplaced());
     }
     if (!equal_costs_) std::ranges::transform(gains_, worth_, gains_.begin(), std::multiplies{});
     for (std::uint32_t expert = 0; expert < advised_gains_.size(); ++expert)
-      advised_gains_[expert] = gains_[draft.suggestion(expert)];
-    if (draft.position() == positions_.size()) positions_.push_back(novice_);
-    positions_[draft.position()].update(setup_.advisers > 0 ? advised_gains_ : gains_);
+      advised_gains_[expert] = gains_[ordering.suggestion(expert)];
+    if (ordering.position() == positions_.size()) positions_.push_back(novice_);
+    positions_[ordering.position()].update(setup_.advisers > 0 ? advised_gains_ : gains_);
     return true;
   }
 
-  /// Exp3, or with advisers Exp4: the played item's gain, over the chance that it had of being
-  /// picked.
-  bool learn_from_play(PartialOrdering& draft, Item item, std::span<const double> chances,
+  /// Trains a position by Exp3, or with advisers Exp4: on the played item's gain, over its chance
+  /// of being picked. Returns whether any objective is still uncovered there.
+  bool learn_from_play(PartialOrdering& ordering, Item item, std::span<const double> chances,
                        const Cover::Feedback& feedback) {
-    const std::size_t position = draft.position();
+    const std::size_t position = ordering.position();
     double gain = 0;
     bool open = false;
     for (const std::vector<double>& shortfalls : feedback.shortfalls) {
@@ -105,15 +107,16 @@ class OnlineGreedy final : public Cover::Learner {
     // An item that stood in for a repeated pick has no chance on record, and earns nothing.
     if (gain > 0 && chances[position] > 0) {
       gain *= worth_[item] / static_cast<double>(feedback.shortfalls.size());
-      positions_[position].credit(draft.backers(item), gain / chances[position]);
+      positions_[position].credit(ordering.backers(item), gain / chances[position]);
     }
     return open;
   }
 
-  double chance_of(Item item, const Experts& experts, PartialOrdering& draft) const {
+  double chance_of(Item item, const Experts& experts, PartialOrdering& ordering) const {
     double backing = 0;
-    for (const std::uint32_t expert : draft.backers(item)) backing += experts.probability(expert);
-    return (1 - gamma_) * backing + gamma_ / static_cast<double>(draft.unplaced());
+    for (const std::uint32_t expert : ordering.backers(item))
+      backing += experts.probability(expert);
+    return (1 - gamma_) * backing + gamma_ / static_cast<double>(ordering.unplaced());
   }
 
   double log_experts_per_round(const Briefing<Cover>& briefing) const {
@@ -149,7 +152,7 @@ class OnlineGreedy final : public Cover::Learner {
   Random random_;
   std::size_t experts_;
   double gamma_;
-  Experts novice_;
+  Experts novice_;  ///< What each position starts as.
   double least_cost_ = std::ranges::min(setup_.costs);
   bool equal_costs_ = std::ranges::max(setup_.costs) == least_cost_;
   std::vector<double> worth_;  ///< The least cost over each item's, which keeps gains within 1.
@@ -158,19 +161,13 @@ class OnlineGreedy final : public Cover::Learner {
   std::vector<double> scratch_ = gains_;
   std::vector<double> advised_gains_ = std::vector<double>(setup_.advisers);
   Ticket asked_ = 0;
-  std::unordered_map<Ticket, std::vector<double>> chances_;  ///< Of each pending ordering's picks.
+  /// For each pending ordering, the chance that each of its picks had.
+  std::unordered_map<Ticket, std::vector<double>> chances_;
   double evaluations_ = 0;
 };
 
-void check_information(const Parameters& parameters, const Outline& outline) {
+void check_item_count(const Parameters& parameters, const Outline& outline) {
   const bool full = outline.offers(Trait::full_information);
-  if (!full && parameters["experts"].given())
-    parameters["experts"].refuse("under partial information each position is Exp3 or Exp4");
-  if (full && parameters["gamma"].given())
-    parameters["gamma"].refuse("under full information nothing needs exploring");
-  if (parameters["share"].given() && parameters["experts"].given() &&
-      parameters["experts"].text() != "hedge")
-    parameters["share"].refuse("only hedge shares its weights");
   constexpr std::size_t most_items = 5000;
   if (!full && outline.items > most_items)
     parameters["type"].refuse("under partial information it takes at most " +
@@ -180,21 +177,35 @@ void check_information(const Parameters& parameters, const Outline& outline) {
 }  // namespace
 
 void add_online_greedy(Registry& registry) {
+  const auto information_is = [](bool full) {
+    return [full](const Parameters& /*table*/, const Outline& outline) {
+      return outline.offers(Trait::full_information) == full;
+    };
+  };
+  const auto has_share = [](const Parameters& table, const Outline& /*outline*/) {
+    return table["share"].given();
+  };
   const auto add = [&](const char* name, const char* summary, const char* source, GainRule rule) {
     registry.add_learner<Cover, OnlineGreedy>(
         {.name = name,
          .summary = summary,
          .source = source,
-         .parameters = {Experts::parameter(),
-                        {"gamma", types::share(), types::unset(),
-                         "the share of uniform picks under partial information; by default sqrt(n "
-                         "ln experts / ((e - 1) horizon))"},
-                        {"share", types::share(), types::unset(),
-                         "fixed share: hedge, with this much of the weight spread evenly after "
-                         "each round, so that it forgets"}},
-         .series = {{"evaluations", "the values of F that it has used"}},
+         .parameters =
+             {Experts::parameter()
+                  .idle_if(has_share, "only hedge shares its weights, so `share` chooses that")
+                  .idle_if(information_is(false),
+                           "under partial information each position is Exp3 or Exp4"),
+              Parameter{"gamma", types::share(), types::unset(),
+                        "the share of uniform picks under partial information; by default sqrt(n "
+                        "ln experts / ((e - 1) horizon))"}
+                  .idle_if(information_is(true), "under full information nothing needs exploring"),
+              {"share", types::share(), types::unset(),
+               "fixed share: hedge, with this much of the weight spread evenly after "
+               "each round, so that it forgets"}},
+         .series = {{"evaluations", "the values of F that it has used", true, "0", "",
+                     Better::lower, Accrual::total}},
          .capabilities = {Capability::randomised},
-         .check = check_information},
+         .check = check_item_count},
         rule);
   };
   add("adaptive-residual",

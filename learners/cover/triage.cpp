@@ -15,9 +15,8 @@ class Triage final : public Cover::Learner {
       : setup_(briefing.setup),
         borrowed_(briefing.parameters["borrow"].real()),
         window_(briefing.parameters["window"].count()) {
-    // Nothing is known at first, and the ids may not be innocent.
-    Cover::Action order = first_items(setup_.items());
-    Random(briefing.random).shuffle(std::span(order));
+    setup_.ties = briefing.ties;
+    const Cover::Action order = greedy_order(GainRule::relative, setup_, {});  // All items tie.
     plans_ = {{GainRule::relative, false, order},
               {GainRule::cumulative, false, order},
               {GainRule::relative, true, order}};
@@ -49,13 +48,13 @@ class Triage final : public Cover::Learner {
  private:
   struct Plan {
     GainRule rule;
-    bool recent;
+    bool recent;  ///< Whether it goes by the latest `window` rounds only.
     Cover::Action order;
-    std::size_t made = 0;  ///< The round after which it was.
+    std::size_t made = 0;  ///< The round after which the ordering was made.
     double record = 0;     ///< Its losses on rounds that it had not seen, the older ones faded.
   };
 
-  const Cover::Setup& setup_;
+  Cover::Setup setup_;
   double borrowed_;
   std::size_t window_;
   std::vector<Plan> plans_;
@@ -74,7 +73,6 @@ void add_triage(Registry& registry) {
              "how many objectives' weight a position gives to the gains of the one before"},
             {"window", types::whole(1), 32,
              "the rounds that the recent plan is made for, and over which records fade"}},
-       .capabilities = {Capability::randomised},
        .needs = {Trait::full_information}});
 }
 

@@ -3,7 +3,9 @@
 #include <numeric>
 
 #include "learners/builtin.hpp"
+#include "learners/search/models/fixed_items.hpp"
 #include "learners/search/models/neighbour_model.hpp"
+#include "sim/math/largest_product.hpp"
 
 namespace askbench {
 namespace {
@@ -13,7 +15,9 @@ namespace {
 class ActiveSearch final : public Search::Learner {
  public:
   ActiveSearch(const Briefing<Search>& briefing, bool looks_ahead)
-      : model_(*briefing.setup.features, briefing.parameters),
+      : setup_(briefing.setup),
+        ties_(briefing.ties),
+        model_(*setup_.features, briefing.parameters, ties_),
         threshold_(briefing.setup.rewards.threshold.value_or(0)),
         left_(looks_ahead ? briefing.horizon : 0),
         changed_(briefing.setup.features->rows()) {
@@ -21,14 +25,11 @@ class ActiveSearch final : public Search::Learner {
   }
 
   Move act(const Search::Context& context) override {
+    require_fixed_items(setup_, context);
     closed_ = context.closed;
-    open_.clear();
-    for (Item item = 0; item < closed_.size(); ++item) {
-      if (closed_[item] == 0) open_.push_back({model_.chance(item), item});
-    }
     left_ -= left_ > 0 ? 1 : 0;
-    ahead_ = std::min(left_, open_.size() - 1);
-    best_ = ahead_ == 0 ? std::ranges::min(open_) : look_ahead();
+    ahead_ = left_ == 0 ? 0 : std::min<std::size_t>(left_, std::ranges::count(closed_, 0) - 1);
+    best_ = ahead_ == 0 ? likeliest() : look_ahead();
     return best_.item;
   }
 
@@ -39,38 +40,56 @@ class ActiveSearch final : public Search::Learner {
   Value::Table explain(const Item& /*item*/) const override { return {{"score", best_.value}}; }
 
  private:
-  /// Ordered from best to worst, and then by id.
+  /// Ordered from best to worst, and then by the order of ties.
   struct Valued {
     double value = 0;
+    std::uint64_t rank = 0;
     Item item = 0;
 
     bool operator==(const Valued&) const = default;
     std::partial_ordering operator<=>(const Valued& other) const {
-      return value != other.value ? other.value <=> value : item <=> other.item;
+      return value != other.value ? other.value <=> value : rank <=> other.rank;
     }
   };
 
+  Valued valued(Item item, double value) const { return {value, ties_.rank(item), item}; }
+
+  Valued likeliest() const {
+    struct Chances {
+      const NeighbourModel& model;
+      double operator[](Item item) const { return model.chance(item); }
+    };
+    const Item item = best_open(Chances{model_}, closed_, ties_);
+    return valued(item, model_.chance(item));
+  }
+
+  /// Values the items in order of an upper bound, until no other can be the best.
   Valued look_ahead() {
+    open_.clear();
     std::size_t most_followers = 0;
-    for (const Valued& each : open_)
-      most_followers = std::max(most_followers, model_.followers(each.item).size());
+    for (Item item = 0; item < closed_.size(); ++item) {
+      if (closed_[item] != 0) continue;
+      open_.push_back(valued(item, model_.chance(item)));
+      most_followers = std::max(most_followers, model_.count_followers(item));
+    }
     const std::size_t needed = std::min(open_.size(), ahead_ + most_followers + 1);
     std::ranges::partial_sort(open_, open_.begin() + static_cast<std::ptrdiff_t>(needed));
     std::vector<Valued> bounds = optimistic_values();
     const auto worse = std::greater{};
     std::ranges::make_heap(bounds, worse);
-    Valued best{-1, 0};
+    Valued best{.value = -1};
     for (; !bounds.empty() && bounds.front().value >= best.value; bounds.pop_back()) {
       std::ranges::pop_heap(bounds, worse);
       const Item item = bounds.back().item;
       const double p = model_.chance(item);
-      best = std::min(best, {p + p * top_sum(item, true) + (1 - p) * top_sum(item, false), item});
+      best = std::min(best,
+                      valued(item, p + p * top_sum(item, true) + (1 - p) * top_sum(item, false)));
     }
     return best;
   }
 
-  /// For any level, the sum of the b largest chances is at most b level + sum max(0, chance -
-  /// level).
+  /// An upper bound on each open item's value. For any level L, the sum of the b largest chances is
+  /// at most b L + sum max(0, chance - L).
   std::vector<Valued> optimistic_values() const {
     const double level = open_[ahead_ - 1].value;
     const auto above = [level](double chance) { return std::max(0.0, chance - level); };
@@ -78,18 +97,18 @@ class ActiveSearch final : public Search::Learner {
     for (const Valued& each : std::span(open_).first(ahead_)) base += each.value;
     // What each item would add to that sum if one more neighbour were positive, or negative.
     std::vector<std::pair<double, double>> changes(closed_.size());
-    for (const auto& [chance, item] : open_) {
+    for (const auto& [chance, rank, item] : open_) {
       changes[item] = {above(model_.chance_after(item, true)) - above(chance),
                        above(model_.chance_after(item, false)) - above(chance)};
     }
     std::vector<Valued> bounds = open_;
-    for (auto& [value, item] : bounds) {
+    for (auto& [value, rank, item] : bounds) {
       double up = 0;
       double down = 0;
-      for (const Item follower : model_.followers(item)) {
+      model_.for_each_follower(item, [&](Item follower) {
         up += changes[follower].first;
         down += changes[follower].second;
-      }
+      });
       value = (value + base - above(value) + value * up + (1 - value) * down) * (1 + 1e-9);
     }
     return bounds;
@@ -100,10 +119,10 @@ class ActiveSearch final : public Search::Learner {
     ++stamp_;
     changed_[item] = stamp_;
     chances_.clear();
-    for (const Item follower : model_.followers(item)) {
+    model_.for_each_follower(item, [&](Item follower) {
       changed_[follower] = stamp_;
       if (closed_[follower] == 0) chances_.push_back(model_.chance_after(follower, positive));
-    }
+    });
     const std::size_t enough = chances_.size() + ahead_;
     for (auto other = open_.begin(); other != open_.end() && chances_.size() < enough; ++other) {
       if (changed_[other->item] != stamp_) chances_.push_back(other->value);
@@ -113,14 +132,16 @@ class ActiveSearch final : public Search::Learner {
                            0.0);
   }
 
+  const Search::Setup& setup_;
+  TieOrder ties_;
   NeighbourModel model_;
   double threshold_;
   std::size_t left_;
-  std::size_t ahead_ = 0;
+  std::size_t ahead_ = 0;  ///< b
   std::span<const std::uint8_t> closed_;
   std::vector<Valued> open_;
   Valued best_;
-  std::vector<std::size_t> changed_;
+  std::vector<std::size_t> changed_;  ///< Equal to `stamp_` for the items that `top_sum` revalues.
   std::size_t stamp_ = 0;
   std::vector<double> chances_;
 };

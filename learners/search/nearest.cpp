@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
+#include "learners/search/models/fixed_items.hpp"
 #include "sim/math/neighbours/neighbours.hpp"
 #include "sim/protocols/search.hpp"
 
@@ -9,15 +10,16 @@ namespace askbench {
 namespace {
 
 /// One item's neighbours in order, found a few more at a time.
-class Walk {
+class NeighbourWalk {
  public:
-  explicit Walk(Item origin) : origin_(origin) {}
+  explicit NeighbourWalk(Item origin) : origin_(origin) {}
 
   /// The nearest item that is not shown. There must be one.
-  Neighbour next(const Search::Arms& pool, std::span<const std::uint8_t> shown) {
+  Neighbour next(const Search::Arms& pool, std::span<const std::uint8_t> shown, TieOrder ties) {
     for (;; ++place_) {
       if (place_ == order_.size())
-        order_ = neighbours_of_row(pool, origin_, std::max<std::size_t>(64, 4 * order_.size()));
+        order_ =
+            neighbours_of_row(pool, origin_, std::max<std::size_t>(64, 4 * order_.size()), ties);
       if (shown[order_[place_].id] == 0) return order_[place_];
     }
   }
@@ -34,7 +36,10 @@ class Walk {
 class Nearest final : public Search::Learner {
  public:
   Nearest(const Briefing<Search>& briefing, bool adaptive)
-      : setup_(briefing.setup), adaptive_(adaptive), shown_(setup_.features->rows()) {
+      : setup_(briefing.setup),
+        ties_(briefing.ties),
+        adaptive_(adaptive),
+        shown_(setup_.features->rows()) {
     for (const Search::Example& start : setup_.start) {
       walks_.emplace_back(start.item);
       shown_[start.item] = 1;
@@ -43,13 +48,15 @@ class Nearest final : public Search::Learner {
       walks_.emplace_back(static_cast<Item>(Random(briefing.random).below(shown_.size())));
   }
 
-  Move act(const Search::Context& /*context*/) override {
+  Move act(const Search::Context& context) override {
+    require_fixed_items(setup_, context);
     if (setup_.repeats && asked_++ % shown_.size() == 0) {
       std::ranges::fill(shown_, 0);
-      std::ranges::for_each(walks_, &Walk::restart);
+      std::ranges::for_each(walks_, &NeighbourWalk::restart);
     }
     chosen_ = {HUGE_VAL, 0};
-    for (Walk& walk : walks_) chosen_ = std::min(chosen_, walk.next(setup_.features, shown_));
+    for (NeighbourWalk& walk : walks_)
+      chosen_ = std::min(chosen_, walk.next(setup_.features, shown_, ties_), NearerFirst{ties_});
     shown_[chosen_.id] = 1;
     return chosen_.id;
   }
@@ -64,9 +71,10 @@ class Nearest final : public Search::Learner {
 
  private:
   const Search::Setup& setup_;
+  TieOrder ties_;
   bool adaptive_;
   std::vector<std::uint8_t> shown_;
-  std::vector<Walk> walks_;
+  std::vector<NeighbourWalk> walks_;
   std::size_t asked_ = 0;
   Neighbour chosen_;
 };

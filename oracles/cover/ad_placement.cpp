@@ -24,6 +24,8 @@ class AdPlacement final : public Rounds {
   }
 
  private:
+  bool numbered_by_rows() const override { return false; }
+
   std::shared_ptr<const Objective> make_objective(std::size_t index) override {
     using Weights = std::vector<BudgetedSum::Weight>;
     return std::make_shared<BudgetedSum>(index == 0

@@ -7,6 +7,7 @@
 
 #include "oracles/cover/rotated.hpp"
 #include "sim/math/kernels.hpp"
+#include "sim/math/tie_order.hpp"
 #include "sim/protocols/cover/greedy_order.hpp"
 
 namespace askbench {
@@ -26,24 +27,46 @@ std::vector<double> shortfalls_along(const Objective& objective, std::span<const
   return shortfalls;
 }
 
+/// "each-once" still sets the default horizon.
+bool has_nothing_to_choose(const Parameters& table, const Outline& outline) {
+  return outline.constants.at("objectives") == 1 && table["draw"].text() != "each-once";
+}
+
+bool has_no_period(const Parameters& table, const Outline& /*outline*/) {
+  return table["draw"].text() != "switching" && table["draw"].text() != "adaptive";
+}
+
+bool turns_full_circle(const Parameters& table, const Outline& outline) {
+  return table["rotate"].count() % outline.items == 0;
+}
+
+bool exceeds_every_loss(const Parameters& table, const Outline& outline) {
+  return table["truncate"].real() > outline.constants.at("most_loss");
+}
+
 }  // namespace
 
 std::vector<Parameter> Rounds::parameters(std::vector<Parameter> own) {
   using namespace types;
   own.insert(
       own.end(),
-      {{"draw", one_of(draw_names()), "uniform",
-        "how objectives come: at random, or from an adversary", Timing::changeable},
-       {"period", whole(1), unset(),
-        "rounds between switches (100), or that the adaptive adversary recalls (1)",
-        Timing::changeable},
-       {"rotate", whole(0), 0, "each item does the work of the one so many places before it",
-        Timing::changeable},
+      {Parameter{"draw", one_of(draw_names()), "uniform",
+                 "how objectives come: at random, or from an adversary", Timing::changeable}
+           .idle_if(has_nothing_to_choose, "there is only one objective"),
+       Parameter{"period", whole(1), unset(),
+                 "rounds between switches (100), or that the adaptive adversary recalls (1)",
+                 Timing::changeable}
+           .idle_if(has_nothing_to_choose, "there is only one objective")
+           .idle_if(has_no_period, "only the switching and adaptive adversaries have one"),
+       Parameter{"rotate", whole(0), 0,
+                 "each item does the work of the one so many places before it", Timing::changeable}
+           .idle_if(turns_full_circle, "it is a multiple of the number of items"),
        {"per_round", whole(1, 10'000), 1,
         "objectives in a round; its loss is their mean cover time"},
        {"information", one_of({"full", "partial"}), "full",
         "partial shows only F along the prefix played"},
-       {"truncate", real_above(0), unset(), "no cover time counts for more than this"},
+       Parameter{"truncate", real_above(0), unset(), "no cover time counts for more than this"}
+           .idle_if(exceeds_every_loss, "all the items together cost less"),
        {"costs", list_of(real_above(0)), unset(), "each item's; a cover time is the prefix's cost"},
        {"advisers", list_of(chance()), Value::List{},
         "each adviser's chance of giving the round's greedy ordering, and not a random one"}});
@@ -65,11 +88,7 @@ void Rounds::define(const Parameters& parameters, std::vector<double> costs,
   const auto names = draw_names();
   draw_ = static_cast<Draw>(std::ranges::find(names, parameters["draw"].text()) - names.begin());
   period_ = draw_ == Draw::switching ? 100 : 1;
-  if (const Value& period = parameters["period"]; period.given()) {
-    if (draw_ != Draw::switching && draw_ != Draw::adaptive)
-      period.refuse("only the switching and adaptive adversaries have one");
-    period_ = period.count();
-  }
+  if (parameters["period"].given()) period_ = parameters["period"].count();
   if (draw_ == Draw::each_once && std::ranges::min(weights) != std::ranges::max(weights)) {
     parameters["draw"].refuse(
         R"("each-once" would ignore how often each objective should come; "rotating" keeps that)");
@@ -77,14 +96,13 @@ void Rounds::define(const Parameters& parameters, std::vector<double> costs,
   rotation_ = parameters["rotate"].count() % setup_.items();
   per_round_ = parameters["per_round"].count();
   weights_ = std::move(weights);
-  cumulative_.resize(weights_.size() + 1);
-  std::partial_sum(weights_.begin(), weights_.end(), cumulative_.begin() + 1);
 }
 
 Outline Rounds::outline() const {
   Outline outline{.items = setup_.items()};
   outline.constants = {
       {"most_loss", setup_.loss({std::accumulate(setup_.costs.begin(), setup_.costs.end(), 0.0)})},
+      {"objectives", static_cast<double>(weights_.size())},
       {"least_loss", setup_.loss({std::ranges::min(setup_.costs)})}};
   if (std::ranges::all_of(setup_.costs, [](double cost) { return cost == 1; }))
     outline.constants["unit_costs"] = 1;
@@ -96,6 +114,12 @@ Outline Rounds::outline() const {
 
 void Rounds::draw(const Streams& streams) {
   draw_pool(streams);
+  setup_.ties = streams.ties();
+  lineup_ = first_items(weights_.size());
+  const bool adversary = draw_ != Draw::uniform && draw_ != Draw::each_once;
+  if (adversary && numbered_by_rows()) lineup_ = in_tie_order(std::move(lineup_), setup_.ties);
+  cumulative_ = {0};
+  for (const Item index : lineup_) cumulative_.push_back(cumulative_.back() + weights_[index]);
   random_ = streams("rounds");
   advice_random_ = streams("advice");
   pool_.assign(weights_.size(), nullptr);
@@ -146,13 +170,7 @@ std::size_t Rounds::next_index() {
     }
     return deck_[drawn_++ % count];
   }
-  if (draw_ == Draw::rotating) {
-    credits_.resize(count);
-    add_scaled(1, weights_, credits_);
-    const auto due = std::ranges::max_element(credits_);
-    *due -= cumulative_.back();
-    return static_cast<std::size_t>(due - credits_.begin());
-  }
+  if (draw_ == Draw::rotating) return overdue_index();
   if (draw_ == Draw::switching && count > 1) {
     return round_ / period_ % 2 == 0 ? weighted_index(0, count / 2)
                                      : weighted_index(count / 2, count);
@@ -160,17 +178,27 @@ std::size_t Rounds::next_index() {
   return past_losses_.empty() ? weighted_index(0, count) : worst_index();
 }
 
+std::size_t Rounds::overdue_index() {
+  credits_.resize(weights_.size());
+  add_scaled(1, weights_, credits_);
+  const Item due = std::ranges::max(lineup_, {}, [&](Item index) { return credits_[index]; });
+  credits_[due] -= cumulative_.back();
+  return due;
+}
+
+/// Draws by weight from the line-up's places `begin` to before `end`.
 std::size_t Rounds::weighted_index(std::size_t begin, std::size_t end) {
   const double point =
       cumulative_[begin] + random_.uniform() * (cumulative_[end] - cumulative_[begin]);
   const auto inner = std::span(cumulative_).subspan(begin + 1, end - begin - 1);
-  return begin + static_cast<std::size_t>(std::ranges::upper_bound(inner, point) - inner.begin());
+  return lineup_[begin +
+                 static_cast<std::size_t>(std::ranges::upper_bound(inner, point) - inner.begin())];
 }
 
 std::size_t Rounds::worst_index() {
   std::vector<double> totals(pool_.size());
   for (const std::vector<double>& losses : past_losses_) add_scaled(1, losses, totals);
-  return static_cast<std::size_t>(std::ranges::max_element(totals) - totals.begin());
+  return std::ranges::max(lineup_, {}, [&](Item index) { return totals[index]; });
 }
 
 void Rounds::advise() {

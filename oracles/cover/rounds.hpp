@@ -25,6 +25,9 @@ class Rounds : public Cover::Oracle {
   /// `weights` say how often each objective comes. `costs` hold unless the user gives some.
   void define(const Parameters& parameters, std::vector<double> costs, std::vector<double> weights);
 
+  /// Whether the objectives are numbered by the rows of a file. The adversaries, which go by those
+  /// numbers, then go by the order of ties instead.
+  virtual bool numbered_by_rows() const { return true; }
   /// Draws whatever the pool depends on in this trial.
   virtual void draw_pool(const Streams& /*streams*/) {}
   /// Called at most once for each objective in each learner's trial.
@@ -35,6 +38,7 @@ class Rounds : public Cover::Oracle {
 
   const std::shared_ptr<const Objective>& objective(std::size_t index);
   std::size_t next_index();
+  std::size_t overdue_index();
   std::size_t weighted_index(std::size_t begin, std::size_t end);
   std::size_t worst_index();
   void prepare_round();
@@ -47,8 +51,11 @@ class Rounds : public Cover::Oracle {
   std::size_t rotation_ = 0;
   std::vector<double> skills_;
   std::vector<double> weights_;
-  std::vector<double> cumulative_;
 
+  /// The objectives in the order in which they are drawn from, and the running sum of their
+  /// weights.
+  std::vector<Item> lineup_;
+  std::vector<double> cumulative_;
   Random random_;
   Random advice_random_;
   Cover::Truth pool_;

@@ -45,6 +45,8 @@ class TopicOracle : public Rounds {
   virtual SparseRows draw_strengths(std::size_t topics, Random& random) const = 0;
 
  private:
+  bool numbered_by_rows() const final { return false; }
+
   void draw_pool(const Streams& streams) final {
     Random random = streams("strengths");
     strengths_ =

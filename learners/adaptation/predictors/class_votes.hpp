@@ -22,9 +22,9 @@ class ClassVotes {
   /// A tie goes to the class that got a vote first.
   Adaptation::Label winner() const { return std::ranges::max(votes_, {}, &Vote::weight).label; }
 
-  /// The winner's chance of being wrong, over one more than the votes. Each that is `pending`
-  /// counts for ten, as its answer may well settle the matter.
-  double doubt(std::size_t classes, double pending) const {
+  /// The winner's chance of being wrong, divided by 1 plus the weight of the votes. The weight of
+  /// queries still `pending` counts tenfold there, as their answers may well settle the matter.
+  double uncertainty(std::size_t classes, double pending) const {
     constexpr double prior = 0.2;  // Imagined votes, shared among the classes.
     double total = prior;
     double most = 0;

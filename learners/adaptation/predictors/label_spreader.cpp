@@ -2,23 +2,34 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
+
+#include "sim/math/tie_order.hpp"
 
 namespace askbench {
 
 TargetGraph::TargetGraph(const Geometry& geometry, std::size_t k) {
-  const Matrix& target = *geometry.target();
-  const SparseRows outward = neighbour_graph(target, k, geometry.norm());
-  const SparseRows inward = outward.transposed(target.rows());
-  for (Item x = 0; x < target.rows(); ++x) {
-    double degree = 0;
-    for (const SparseRows* half : {&outward, &inward}) {
-      for (std::size_t i = half->starts[x]; i < half->starts[x + 1]; ++i) {
-        links_.push(half->columns[i], 1 / half->values[i]);
-        degree += links_.values.back();
-      }
-    }
+  const TrialNeighbours& nearest = geometry.within_target(k);
+  const auto push_nearest = [&](Item x, SparseRows& rows) {
+    double rank = 0;
+    for (const std::uint32_t id : nearest[x]) rows.push(id - geometry.sources(), 1 / ++rank);
+  };
+  // The order of a point's links sways the approximation in `from`, so it follows the order of
+  // ties.
+  const std::vector<Item> order = in_tie_order(first_items(nearest.size()), geometry.ties());
+  SparseRows outward;
+  for (const Item x : order) {
+    push_nearest(x, outward);
+    outward.end_row();
+  }
+  const SparseRows inward = outward.transposed(order.size());
+  for (Item x = 0; x < order.size(); ++x) {
+    push_nearest(x, links_);
+    for (std::size_t i = inward.starts[x]; i < inward.starts[x + 1]; ++i)
+      links_.push(order[inward.columns[i]], inward.values[i]);
     links_.end_row();
-    degrees_.push_back(std::max(degree, 1.0));
+    const auto weights = links_.values_of(x);
+    degrees_.push_back(std::max(std::accumulate(weights.begin(), weights.end(), 0.0), 1.0));
   }
 }
 
@@ -28,7 +39,7 @@ LabelSpreader::LabelSpreader(const TargetGraph& graph, double persistence)
 // Walks are sent out from the origin. As the links are symmetric, the visits that a point gets for
 // its degree are in proportion to its own chance of reaching the origin.
 std::span<const LabelSpreader::Influence> LabelSpreader::from(Item origin) {
-  constexpr double faint = 0.002;  // Fewer walks than this stay where they are.
+  constexpr double faint = 0.002;  // A smaller share of the walks is not followed further.
   if (!reached_.empty() && reached_.front().x == origin) return reached_;
   const SparseRows& links = graph_.links();
   reached_ = {{origin, 0}};

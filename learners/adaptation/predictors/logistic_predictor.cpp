@@ -10,7 +10,7 @@ namespace askbench {
 namespace {
 
 /// A row of any matrix, for products with dense weights.
-class Row {
+class LoadedRow {
  public:
   void load(const Matrix& matrix, std::size_t row) {
     sparse_ = matrix.sparse();
@@ -36,9 +36,9 @@ class Row {
   std::vector<double> dense_;
 };
 
-/// Each class has a weight for each column and then an intercept. The intercept is taken at the
-/// source's mean, and its unit is the source's spread, which conditions the problem whatever the
-/// features' offset and scale.
+/// Each class has a weight for each column and then an intercept, which is taken at the source's
+/// mean. The fit measures each in its own unit, so that it reaches the optimum whatever the
+/// columns' offsets and scales.
 class LogisticPredictor final : public Predictor {
  public:
   LogisticPredictor(const Evidence& evidence, double ridge)
@@ -55,10 +55,8 @@ class LogisticPredictor final : public Predictor {
       row_.load(source, i);
       row_.add_to(1 / rows, centre_);
     }
-    for (std::size_t i = 0; i < source.rows(); ++i)
-      spread_ += squared_distance(source.row(i), centre_);
-    spread_ = spread_ > 0 ? std::sqrt(spread_ / rows / static_cast<double>(columns_)) : 1;
-    tested_.weights = streamed_.weights = doubted_.weights =
+    find_units(source);
+    tested_.weights = streamed_.weights = queried_.weights =
         std::vector<double>(evidence.classes * (columns_ + 1));
   }
 
@@ -79,10 +77,10 @@ class LogisticPredictor final : public Predictor {
 
   /// The second largest probability less the largest.
   Uncertainties uncertainties() override {
-    refit(doubted_);
+    refit(queried_);
     uncertainties_.resize(geometry_.target()->rows());
     for (std::size_t i = 0; i < uncertainties_.size(); ++i) {
-      evaluate(doubted_.weights, *geometry_.target(), i);
+      evaluate(queried_.weights, *geometry_.target(), i);
       const double top = std::exchange(*std::ranges::max_element(chances_), 0);
       uncertainties_[i] = std::ranges::max(chances_) - top;
     }
@@ -105,12 +103,34 @@ class LogisticPredictor final : public Predictor {
   }
   std::size_t intercept(std::size_t index) const { return index * (columns_ + 1) + columns_; }
 
-  void find_offsets(std::span<const double> weights) {
-    for (std::size_t c = 0; c < offsets_.size(); ++c)
-      offsets_[c] = spread_ * weights[intercept(c)] - dot(centre_, of_class(weights, c));
+  /// A unit is one over the root of the objective's curvature at zero weights. Columns of like
+  /// scale share the median's unit, with which the fit takes fewer steps.
+  void find_units(const Matrix& source) {
+    const auto classes = static_cast<double>(evidence_.classes);
+    std::vector<double> units(columns_);
+    std::vector<double> x(columns_);
+    for (std::size_t i = 0; i < source.rows(); ++i) {
+      source.read(i, x);
+      for (std::size_t j = 0; j < columns_; ++j)
+        units[j] += (x[j] - centre_[j]) * (x[j] - centre_[j]);
+    }
+    for (double& unit : units) unit = 1 / std::sqrt(unit / classes + ridge_);
+    x = units;
+    std::ranges::nth_element(x, x.begin() + std::ssize(x) / 2);
+    const double median = x[columns_ / 2];
+    std::ranges::replace_if(
+        units, [&](double unit) { return unit < 30 * median && median < 30 * unit; }, median);
+    units.push_back(std::sqrt(classes / static_cast<double>(source.rows())));
+    for (std::size_t c = 0; c < evidence_.classes; ++c)
+      units_.insert(units_.end(), units.begin(), units.end());
   }
 
-  /// Fills in the classes' chances at a row, and returns minus the logarithm of that of one.
+  void find_offsets(std::span<const double> weights) {
+    for (std::size_t c = 0; c < offsets_.size(); ++c)
+      offsets_[c] = weights[intercept(c)] - dot(centre_, of_class(weights, c));
+  }
+
+  /// Fills in the classes' chances at a row, and returns the log loss if its class is `label`.
   double evaluate(std::span<const double> weights, const Matrix& points, std::size_t row,
                   std::size_t label = 0) {
     row_.load(points, row);
@@ -126,7 +146,9 @@ class LogisticPredictor final : public Predictor {
 
   Label likeliest(const Fit& fit, const Matrix& points, std::size_t row) {
     evaluate(fit.weights, points, row);
-    return static_cast<Label>(std::ranges::max_element(chances_) - chances_.begin());
+    // Chances that are equal at the optimum can round apart, by the order of the rows.
+    const double least = std::ranges::max(chances_) * (1 - 1e-9);
+    return evidence_.first_class([&](std::uint32_t index) { return chances_[index] >= least; });
   }
 
   double objective(std::span<const double> weights, std::span<double> gradient) {
@@ -148,7 +170,6 @@ class LogisticPredictor final : public Predictor {
       learn(*geometry_.target(), row, geometry_.sources() + row);
     for (std::size_t c = 0; c < chances_.size(); ++c) {
       add_scaled(-gradient[intercept(c)], centre_, of_class(gradient, c));
-      gradient[intercept(c)] *= spread_;
       add_scaled(ridge_, of_class(weights, c), of_class(gradient, c));
       loss += ridge_ / 2 * dot(of_class(weights, c), of_class(weights, c));
     }
@@ -156,9 +177,18 @@ class LogisticPredictor final : public Predictor {
   }
 
   void refit(Fit& fit) {
-    if (std::exchange(fit.version, version()) != version())
-      minimise([&](auto weights, auto gradient) { return objective(weights, gradient); },
-               fit.weights);
+    if (std::exchange(fit.version, version()) != version()) {
+      std::vector<double> point(units_.size());
+      std::ranges::transform(fit.weights, units_, point.begin(), std::divides{});
+      const auto in_units = [&](std::span<const double> at, std::span<double> gradient) {
+        std::ranges::transform(at, units_, fit.weights.begin(), std::multiplies{});
+        const double value = objective(fit.weights, gradient);
+        std::ranges::transform(gradient, units_, gradient.begin(), std::multiplies{});
+        return value;
+      };
+      minimise(in_units, point);
+      std::ranges::transform(point, units_, fit.weights.begin(), std::multiplies{});
+    }
     find_offsets(fit.weights);
   }
 
@@ -167,11 +197,12 @@ class LogisticPredictor final : public Predictor {
   double ridge_;
   std::size_t columns_;
   std::vector<double> centre_;
-  double spread_ = 0;
+  std::vector<double> units_;  ///< One for each weight and intercept.
+  // One fit for each caller, so that what is measured cannot change what is asked.
   Fit tested_;
   Fit streamed_;
-  Fit doubted_;
-  Row row_;
+  Fit queried_;
+  LoadedRow row_;
   std::vector<double> chances_;
   std::vector<double> offsets_;
   std::vector<double> uncertainties_;

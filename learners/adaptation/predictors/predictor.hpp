@@ -18,12 +18,22 @@ struct Evidence {
   std::size_t classes;        ///< 0 in regression.
   std::vector<Label> labels;  ///< By id; meaningful for the source and for what was bought.
   bool source_counts = true;
-  std::span<const double> source_weights{};  ///< Empty if they are all 1, as bought labels' are.
-  std::vector<Item> bought{};                ///< Target rows, in the order in which they came.
-  std::size_t forgotten = 0;                 ///< How many labels have ever been dropped.
+  std::vector<double> source_weights{};  ///< Empty if all are 1. A bought label's is 1.
+  std::vector<Item> bought{};            ///< Target rows, in the order in which they came.
+  std::size_t forgotten = 0;             ///< How many labels have ever been dropped.
 
   double weight(std::uint32_t id) const {
     return id < source_weights.size() ? source_weights[id] : 1;
+  }
+
+  /// Of the classes that are `eligible`, the first in the order of ties, so that neither the names
+  /// of the classes nor their order decides. It is 0 in regression.
+  Label first_class(const auto& eligible) const {
+    std::optional<std::uint32_t> first;
+    for (std::uint32_t each = 0; each < classes; ++each) {
+      if (eligible(each) && (!first || geometry.ties().before(each, *first))) first = each;
+    }
+    return first.value_or(0);
   }
 };
 
@@ -34,7 +44,7 @@ struct Uncertainties {
   std::optional<std::span<const Item>> changed{};
 };
 
-/// Predicts from evidence that may grow or shrink between calls. With none, it predicts 0.
+/// Predicts from evidence that may grow or shrink between calls. With none, all classes tie.
 class Predictor {
  public:
   using Label = Adaptation::Label;
@@ -44,9 +54,9 @@ class Predictor {
   Predictor& operator=(const Predictor&) = delete;
   virtual ~Predictor() = default;
 
-  /// For points that are embedded. It changes no later result.
+  /// Predicts for points in the geometry's coordinates. Calling it changes no later result.
   virtual std::vector<Label> predict(const Geometry::Points& points) = 0;
-  /// For one target row. The rows come in rising order.
+  /// Predicts for one target row. The rows come in rising order.
   virtual Label predict_target(Item row) = 0;
   virtual Uncertainties uncertainties() = 0;
 };

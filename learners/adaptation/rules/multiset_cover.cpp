@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/math/tie_order.hpp"
+
 namespace askbench {
 namespace {
 
 /// Every point's gain, kept up to date as points are taken.
 class Gains {
  public:
-  Gains(const Geometry::Neighbourhoods& neighbourhoods, std::uint32_t sources,
+  Gains(const TrialNeighbours& neighbourhoods, std::uint32_t sources,
         std::vector<std::uint32_t> deficits)
       : neighbourhoods_(neighbourhoods),
         sources_(sources),
@@ -50,37 +52,35 @@ class Gains {
     for_each_target_around(z, [&](Item x) { --served_[x]; });
   }
 
-  const Geometry::Neighbourhoods& neighbourhoods_;
+  const TrialNeighbours& neighbourhoods_;
   std::uint32_t sources_;
   std::vector<std::uint32_t> deficits_;
   std::vector<std::uint32_t> served_;  ///< How many of each point's clients still have a deficit.
-  std::vector<std::size_t> starts_;
+  std::vector<std::size_t> starts_;    ///< Where each point's clients begin in `clients_`.
   std::vector<Item> clients_;  ///< For each point, those that have it in their neighbourhood.
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> deficits_of(const Geometry& geometry, std::size_t k,
-                                       std::size_t k_prime) {
-  const auto& around = geometry.neighbourhoods(k_prime);
-  std::vector<std::uint32_t> deficits(geometry.target()->rows());
-  for (std::size_t x = 0; x < deficits.size(); ++x)
-    deficits[x] = static_cast<std::uint32_t>(k - std::min(k, geometry.sources_in(around[x])));
-  return deficits;
+MultisetCover::MultisetCover(const Geometry& geometry, std::size_t k, std::size_t k_prime)
+    : geometry_(geometry),
+      neighbourhoods_(geometry.neighbourhoods(k_prime)),
+      deficits_(neighbourhoods_.size()) {
+  for (std::size_t x = 0; x < deficits_.size(); ++x)
+    deficits_[x] =
+        static_cast<std::uint32_t>(k - std::min(k, geometry.sources_in(neighbourhoods_[x])));
 }
 
-std::vector<Item> safe_set(std::span<const std::uint32_t> deficits) {
-  std::vector<Item> items = first_items(deficits.size());
-  std::erase_if(items, [&](Item x) { return deficits[x] == 0; });
+std::vector<Item> MultisetCover::safe_set() const {
+  std::vector<Item> items = first_items(deficits_.size());
+  std::erase_if(items, [&](Item x) { return deficits_[x] == 0; });
   return items;
 }
 
-// Gains only fall. So each candidate waits in the bucket of a gain that it once had, and moves down
-// when its turn finds that stale.
-std::vector<Item> greedy_multiset_cover(const Geometry::Neighbourhoods& neighbourhoods,
-                                        std::uint32_t sources, std::vector<std::uint32_t> deficits,
-                                        std::span<const Item> candidates) {
-  Gains gains(neighbourhoods, sources, std::move(deficits));
+// Gains only fall. So each candidate waits in the bucket of a gain that it once had, and moves to a
+// lower bucket if its gain has fallen by the time its turn comes.
+std::vector<Item> MultisetCover::greedy_cover(std::span<const Item> candidates) const {
+  Gains gains(neighbourhoods_, geometry_.sources(), deficits_);
   std::vector<std::vector<Item>> buckets(1);
   for (const Item x : candidates) {
     if (gains.of(x) >= buckets.size()) buckets.resize(gains.of(x) + 1);
@@ -88,8 +88,7 @@ std::vector<Item> greedy_multiset_cover(const Geometry::Neighbourhoods& neighbou
   }
   std::vector<Item> taken;
   for (; buckets.size() > 1; buckets.pop_back()) {
-    std::ranges::sort(buckets.back());
-    for (const Item x : buckets.back()) {
+    for (const Item x : in_tie_order(std::move(buckets.back()), geometry_.ties())) {
       if (gains.of(x) < buckets.size() - 1) {
         buckets[gains.of(x)].push_back(x);
       } else {

@@ -6,18 +6,25 @@
 
 namespace askbench {
 
-/// How many of k labels each target point's neighbourhood lacks before any is bought.
-std::vector<std::uint32_t> deficits_of(const Geometry& geometry, std::size_t k,
-                                       std::size_t k_prime);
+/// The problem of choosing target points so that each target point x is chosen, or has k labelled
+/// points in its neighbourhood N(x). The number that x still lacks is its deficit.
+class MultisetCover {
+ public:
+  /// The geometry must outlive this.
+  MultisetCover(const Geometry& geometry, std::size_t k, std::size_t k_prime);
 
-/// The points that lack any.
-std::vector<Item> safe_set(std::span<const std::uint32_t> deficits);
+  /// The points that have a deficit before any label is bought.
+  std::vector<Item> safe_set() const;
 
-/// EMMA. While a deficit remains, takes the candidate x with the largest deficit(x) plus the number
-/// of other points that have a deficit and x in their neighbourhood; ties go to the lowest id.
-/// Every point with a deficit must be a candidate. The time is linear, but for sorting.
-std::vector<Item> greedy_multiset_cover(const Geometry::Neighbourhoods& neighbourhoods,
-                                        std::uint32_t sources, std::vector<std::uint32_t> deficits,
-                                        std::span<const Item> candidates);
+  /// EMMA. While a deficit remains, it takes the candidate x with the largest gain: its own deficit
+  /// plus the number of other points that have a deficit and x in their neighbourhood. Every point
+  /// of the safe set must be a candidate. The time is linear, but for sorting.
+  std::vector<Item> greedy_cover(std::span<const Item> candidates) const;
+
+ private:
+  const Geometry& geometry_;
+  const TrialNeighbours& neighbourhoods_;
+  std::vector<std::uint32_t> deficits_;
+};
 
 }  // namespace askbench

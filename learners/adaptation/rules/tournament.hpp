@@ -7,7 +7,7 @@
 
 namespace askbench {
 
-/// A finite value for each of some places, from which the greatest is taken again and again.
+/// A priority queue of the places 0 to size - 1, whose finite values can be changed.
 class Tournament {
  public:
   /// Every value starts at 0.
@@ -17,7 +17,7 @@ class Tournament {
     replay_all();
   }
 
-  /// A place that was taken stays so.
+  /// It ignores a place that has been taken.
   void set(std::size_t place, double value) {
     std::size_t node = leaves_ + place;
     if (best_[node] == taken) return;
@@ -32,7 +32,7 @@ class Tournament {
     replay_all();
   }
 
-  /// The first place with the greatest value. One must be left.
+  /// Removes and returns the first place with the greatest value. One must be left.
   std::size_t take_greatest() {
     std::size_t node = 1;
     while (node < leaves_) node = 2 * node + (best_[2 * node] < best_[2 * node + 1] ? 1 : 0);

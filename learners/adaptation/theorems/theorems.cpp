@@ -15,7 +15,7 @@ namespace {
 class QueryLog : public Monitor<Adaptation> {
  public:
   explicit QueryLog(const Briefing<Adaptation>& briefing)
-      : geometry_(Geometry::of(briefing.setup, briefing.parameters["distance"].text())),
+      : geometry_(briefing),
         k_(briefing.parameters["k"].count()),
         k_prime_(briefing.parameters["k_prime"].count()) {}
 
@@ -41,7 +41,7 @@ class QueryLog : public Monitor<Adaptation> {
     return distances;
   }
 
-  const Geometry& geometry_;
+  Geometry geometry_;
   std::size_t k_;
   std::size_t k_prime_;
   std::vector<Item> asked_;
@@ -173,7 +173,8 @@ Claim error(const Facts& facts) {
   return of_whole_cover(facts, std::move(claim));
 }
 
-/// It takes w as the oracle's own ratio, and tests the points whose ball lies where that holds.
+/// The theorem's weight ratio w is the oracle's own, and the points tested are those whose ball
+/// lies where that ratio holds.
 Claim queries(const Facts& facts) {
   if (!facts.knows("weight_ratio") || facts.constant("weight_ratio") == 0)
     return {.unmet = "it needs an oracle with a known weight ratio above 0, such as smooth-shift"};
@@ -212,16 +213,20 @@ void add_adaptation_theorems(Registry& registry) {
                   "times that to its k'-th nearest target point.",
        .source = source,
        .series = {{"uncovered_points",
-                   "at the end, unasked target points with fewer than k labels in N(x)"},
-                  {"unsafe_queries", "at the end, queries that had k source points in N(x)"}},
+                   "at the end, unasked target points with fewer than k labels in N(x)", true, "0",
+                   "", Better::lower},
+                  {"unsafe_queries", "at the end, queries that had k source points in N(x)", true,
+                   "0", "", Better::lower}},
        .reads = reads});
   registry.add_monitor<Adaptation, WeightMonitor>(
       {.name = "anda-served",
        .summary = "At the end, the share that was asked of the target points whose k' - k nearest "
                   "lie within the source's support.",
        .source = source,
-       .series = {{"served_points", "at the end, those points"},
-                  {"served_queries", "at the end, those of them that were asked"}},
+       .series = {{"served_points",
+                   "at the end, the target points that the source serves in that way", true, "0"},
+                  {"served_queries", "at the end, the served points that were asked", true, "0", "",
+                   Better::lower}},
        .reads = reads});
   registry.add_theorem<Adaptation>(
       {.name = "anda-cover",

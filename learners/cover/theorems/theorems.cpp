@@ -58,7 +58,7 @@ double soonest_cover(const Objective& objective, std::size_t items) {
 class Optimum final : public Monitor<Cover> {
  public:
   explicit Optimum(const Briefing<Cover>& briefing)
-      : setup_{std::vector<double>(briefing.setup.items(), 1)} {}
+      : setup_{.costs = std::vector<double>(briefing.setup.items(), 1), .ties = briefing.ties} {}
 
   std::optional<double> at_query(const Cover::Learner& /*learner*/, const Cover::Action& /*order*/,
                                  const Cover::Truth& truth) override {
@@ -152,7 +152,7 @@ class PositionRegret final : public Monitor<Cover> {
   double rounds_ = 0;
 };
 
-/// loss <= alpha OPT + `more`
+/// The claim that loss <= alpha OPT + `more`, where OPT is the best fixed ordering's loss.
 Claim near_optimum(const Facts& facts, Claim::Kind kind, const std::string& more,
                    std::string unmet) {
   if (unmet.empty())
@@ -211,14 +211,15 @@ void add_cover_theorems(Registry& registry) {
        .series = {
            {"alpha",
             "at the end, 4 (ln(1 / epsilon) + 2), where no gain above 0 is less than epsilon"},
-           {"optimum_low", "at the end, that lower bound"},
-           {"optimum_high", "at the end, that upper bound"}}});
+           {"optimum_low", "at the end, a lower bound on the best fixed ordering's loss"},
+           {"optimum_high", "at the end, an upper bound on that loss"}}});
   registry.add_monitor<Cover, PositionRegret>(
       {.name = "position-regret",
        .summary =
            "At the end, the largest regret of any position in relative gain, over sqrt(T ln n).",
        .series = {{"summed_position_regret",
-                   "the sum of the positions' regrets, where they are above 0"}}});
+                   "the sum of the positions' regrets, where they are above 0", true, "0", "",
+                   Better::lower, Accrual::total}}});
   registry.add_theorem<Cover>(
       {.name = "cover-offline",
        .summary = "Always, offline adaptive residual's loss is at most alpha OPT.",

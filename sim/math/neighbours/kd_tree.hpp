@@ -17,8 +17,8 @@ constexpr std::size_t most_tree_columns = 12;
 class KdTree {
  public:
   struct Node {
-    std::uint32_t begin;       ///< Its places...
-    std::uint32_t end;         ///< ...end before this.
+    std::uint32_t begin;       ///< Its rows are at the places from this one
+    std::uint32_t end;         ///< to just before this one.
     std::uint32_t second = 0;  ///< Its second child, or 0 in a leaf. The first is the next node.
   };
 
@@ -26,7 +26,7 @@ class KdTree {
   KdTree(const Matrix& matrix, std::size_t leaf_size);
 
   std::size_t columns() const { return columns_; }
-  /// A larger leaf holds copies of one point, in order of id.
+  /// The most rows in a leaf, unless they are all copies of one point. Those are in order of id.
   std::size_t leaf_size() const { return leaf_size_; }
   /// The root comes first.
   std::span<const Node> nodes() const { return nodes_; }

@@ -1,5 +1,5 @@
-// Two ways to keep the nearest points of several queries at once. Highway reads this once for each
-// of its targets.
+// Two ways to keep the nearest points of a block of queries, one query in each SIMD lane. Highway
+// reads this once for each of its targets.
 #if defined(ASKBENCH_LANE_RANKS) == defined(HWY_TARGET_TOGGLE)
 #ifdef ASKBENCH_LANE_RANKS
 #undef ASKBENCH_LANE_RANKS
@@ -14,29 +14,31 @@
 #include "sim/math/buffer.hpp"
 #include "sim/math/lanes.hpp"
 #include "sim/math/neighbours/nearest_set.hpp"
+#include "sim/math/neighbours/search_methods.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace askbench::HWY_NAMESPACE {
 
 using Reals = Widest<double>;
-constexpr std::size_t party_size = hn::MaxLanes(Widest<std::int32_t>{});
-constexpr std::size_t part_size = hn::MaxLanes(Reals{});
+constexpr std::size_t block_lanes = hn::MaxLanes(Widest<std::int32_t>{});
+constexpr std::size_t vector_lanes = hn::MaxLanes(Reals{});
 
-/// One for each query of a party.
-using Distances = std::array<hn::Vec<Reals>, party_size / part_size>;
+/// One distance for each query of a block.
+using Distances = std::array<hn::Vec<Reals>, block_lanes / vector_lanes>;
 
 /// A bit for each lane in which a <= b.
 HWY_INLINE std::uint64_t at_most(const Distances& a, const Distances& b) {
   std::uint64_t bits = 0;
   for (std::size_t part = 0; part < a.size(); ++part)
-    bits |= bits_of(Reals{}, a[part] <= b[part]) << part * part_size;
+    bits |= bits_of(Reals{}, a[part] <= b[part]) << part * vector_lanes;
   return bits;
 }
 
 /// A heap for each lane.
 class LaneHeaps {
  public:
-  explicit LaneHeaps(std::size_t count) : heaps_(party_size, NearestSet(count)) {}
+  explicit LaneHeaps(const Wanted& wanted)
+      : heaps_(block_lanes, NearestSet(wanted.count, wanted.spare)) {}
 
   void clear() {
     for (NearestSet& heap : heaps_) heap.clear();
@@ -46,24 +48,22 @@ class LaneHeaps {
   /// No farther point can enter.
   const Distances& reach() const { return reach_; }
 
-  /// `distances_to(i)` are those of `ids[i]`.
+  /// `distances_to(i)` gives the distances from the queries to the point `ids[i]`.
   void offer(std::span<const std::uint32_t> ids, const auto& distances_to) {
-    std::array<double, party_size> each;
+    std::array<double, block_lanes> each;
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const Distances distances = distances_to(i);
       for (std::size_t part = 0; part < distances.size(); ++part)
-        hn::StoreU(distances[part], Reals{}, &each[part * part_size]);
+        hn::StoreU(distances[part], Reals{}, &each[part * vector_lanes]);
       for (std::uint64_t lanes = at_most(distances, reach_); lanes != 0; lanes &= lanes - 1)
         heaps_[std::countr_zero(lanes)].offer({each[std::countr_zero(lanes)], ids[i]});
     }
     std::ranges::transform(heaps_, each.begin(), &NearestSet::reach);
     for (std::size_t part = 0; part < reach_.size(); ++part)
-      reach_[part] = hn::LoadU(Reals{}, &each[part * part_size]);
+      reach_[part] = hn::LoadU(Reals{}, &each[part * vector_lanes]);
   }
 
-  void report(std::size_t lane, std::span<Neighbour> nearest) {
-    std::ranges::copy(heaps_[lane].sorted(), nearest.begin());
-  }
+  std::span<const Neighbour> nearest(std::size_t lane) { return heaps_[lane].sorted(); }
 
  private:
   Distances reach_{};
@@ -72,19 +72,21 @@ class LaneHeaps {
 
 /// The same without branches, for a few neighbours. Each point that any lane might want goes into a
 /// log. A lane ranks them by a 32-bit key: the leading bits of the distance as a float, and then
-/// the place in the log. That order is weakly the true one, so it is put right at the end.
+/// the place in the log. Keys can misorder only nearly equal distances, which are sorted at the
+/// end.
 class LaneRanks {
  public:
   /// The cost grows with the square of the count.
   static constexpr std::size_t most = 256;
 
   /// Distances far from the `usual` one leave the range of floats, which costs only time.
-  LaneRanks(std::size_t count, double usual)
-      : count_(count),
-        places_(static_cast<std::int32_t>(std::bit_ceil(count * party_size * 16) - 1)),
+  LaneRanks(const Wanted& wanted, double usual)
+      : count_(wanted.count),
+        places_(static_cast<std::int32_t>(std::bit_ceil(count_ * block_lanes * 16) - 1)),
         scale_(std::ldexp(1.0, 60 - std::ilogb(std::clamp(usual, 1e-250, 1e250)))),
-        keys_((count + 1) * party_size),
-        fallback_(count) {}
+        keys_((count_ + 1) * block_lanes),
+        nearest_(count_),
+        fallback_(count_, wanted.spare) {}
 
   void clear() {
     logged_ = 0;
@@ -97,7 +99,7 @@ class LaneRanks {
   void offer(std::span<const std::uint32_t> ids, const auto& distances_to) {
     if (ids_.size() <= logged_ + ids.size()) {
       ids_.resize(2 * (logged_ + ids.size()));
-      distances_.resize(ids_.size() * party_size);
+      distances_.resize(ids_.size() * block_lanes);
       rounded_.resize(distances_.size());
     }
     const Distances reach = reach_;
@@ -109,7 +111,7 @@ class LaneRanks {
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const Distances distances = distances_to(i);
       for (std::size_t part = 0; part < distances.size(); ++part) {
-        const std::size_t at = end * party_size + part * part_size;
+        const std::size_t at = end * block_lanes + part * vector_lanes;
         hn::StoreU(distances[part], Reals{}, &exact[at]);
         hn::StoreU(hn::DemoteTo(Part{}, distances[part] * scale), Part{}, &rounded[at]);
       }
@@ -122,29 +124,31 @@ class LaneRanks {
     shorten_reach();
   }
 
-  void report(std::size_t lane, std::span<Neighbour> nearest) {
+  /// Valid until the next call.
+  std::span<const Neighbour> nearest(std::size_t lane) {
     const std::int32_t* const keys = &keys_.span()[lane];
     const auto logged = [exact = &distances_[lane], ids = ids_.data()](std::size_t place) {
-      return Neighbour{exact[place * party_size], ids[place]};
+      return Neighbour{exact[place * block_lanes], ids[place]};
     };
-    const bool tied = (keys[(count_ - 1) * party_size] ^ keys[count_ * party_size]) <= places_;
+    const bool tied = (keys[(count_ - 1) * block_lanes] ^ keys[count_ * block_lanes]) <= places_;
     if (tied || std::cmp_greater(logged_, places_)) {
-      const std::int32_t last = keys[(count_ - 1) * party_size] | places_;
+      const std::int32_t last = keys[(count_ - 1) * block_lanes] | places_;
       fallback_.clear();
       for (std::size_t place = 0; place < logged_; ++place) {
-        if (std::bit_cast<std::int32_t>(rounded_[place * party_size + lane]) <= last)
+        if (std::bit_cast<std::int32_t>(rounded_[place * block_lanes + lane]) <= last)
           fallback_.offer(logged(place));
       }
-      std::ranges::copy(fallback_.sorted(), nearest.begin());
-      return;
+      return fallback_.sorted();
     }
+    const std::span found(nearest_);
     bool sorted = true;
     double before = -1;
-    for (std::size_t rank = 0; rank < nearest.size(); ++rank) {
-      nearest[rank] = logged(static_cast<std::size_t>(keys[rank * party_size] & places_));
-      sorted &= std::exchange(before, nearest[rank].distance) < nearest[rank].distance;
+    for (std::size_t rank = 0; rank < found.size(); ++rank) {
+      found[rank] = logged(static_cast<std::size_t>(keys[rank * block_lanes] & places_));
+      sorted &= std::exchange(before, found[rank].distance) < found[rank].distance;
     }
-    if (!sorted) std::ranges::sort(nearest, std::less{});
+    if (!sorted) std::ranges::sort(found, std::less{});
+    return found;
   }
 
  private:
@@ -155,7 +159,7 @@ class LaneRanks {
 
   hn::Vec<Keys> key_of(std::size_t place) const {
     const auto bits =
-        hn::BitCast(Keys{}, hn::LoadU(Widest<float>{}, &rounded_[place * party_size]));
+        hn::BitCast(Keys{}, hn::LoadU(Widest<float>{}, &rounded_[place * block_lanes]));
     return hn::Or(hn::AndNot(hn::Set(Keys{}, places_), bits),
                   hn::Set(Keys{}, static_cast<std::int32_t>(place) & places_));
   }
@@ -168,7 +172,7 @@ class LaneRanks {
     auto two_up = hn::Set(Keys{}, vacant);
     const std::span keys = keys_.span();
     HWY_UNROLL(2)
-    for (std::size_t at = 0; at < keys.size(); at += party_size) {
+    for (std::size_t at = 0; at < keys.size(); at += block_lanes) {
       const auto here = hn::Load(Keys{}, &keys[at]);
       hn::Store(hn::Min(here, hn::Min(hn::Max(one_up, low), hn::Max(two_up, high))), Keys{},
                 &keys[at]);
@@ -177,12 +181,13 @@ class LaneRanks {
     }
   }
 
-  /// To the float after the greatest that shares the leading bits of the last neighbour's key.
+  /// Sets each lane's reach just above every distance that rounds to its last neighbour's key.
   void shorten_reach() {
     const hn::RebindToSigned<Part> words;
     const auto infinity = hn::Set(words, std::bit_cast<std::int32_t>(HUGE_VALF) - 1);
     for (std::size_t part = 0; part < reach_.size(); ++part) {
-      const auto key = hn::Load(words, &keys_.span()[(count_ - 1) * party_size + part * part_size]);
+      const auto key =
+          hn::Load(words, &keys_.span()[(count_ - 1) * block_lanes + part * vector_lanes]);
       const auto after =
           hn::Min(hn::Or(key, hn::Set(words, places_)), infinity) + hn::Set(words, 1);
       reach_[part] =
@@ -199,7 +204,8 @@ class LaneRanks {
   std::vector<std::uint32_t> ids_;
   std::vector<double> distances_;
   std::vector<float> rounded_;
-  NearestSet fallback_;
+  std::vector<Neighbour> nearest_;
+  NearestSet fallback_;  ///< For a lane whose keys cannot tell which point is its last.
 };
 
 }  // namespace askbench::HWY_NAMESPACE

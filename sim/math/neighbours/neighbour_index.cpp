@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/math/neighbours/nearest_set.hpp"
+#include "sim/math/neighbours/search_methods.hpp"
 #include "sim/threads/parallel.hpp"
 
 namespace askbench {
@@ -20,7 +21,7 @@ struct InvertedIndex {
       sizes[id] = size_of(points.sparse()->values_of(id), norm);
   }
 
-  /// Two rows are as far apart as their sizes together, but for the columns that they share.
+  /// The distance between two rows is the sum of their sizes, corrected for each shared column.
   void correct(std::uint32_t column, double value, Norm norm, std::span<double> distances) const {
     if (norm == Norm::euclidean) {
       postings.add_to(column, -2 * value, distances);
@@ -36,7 +37,8 @@ struct InvertedIndex {
   std::vector<double> sizes;
 };
 
-/// Summed from differences, in order of column.
+}  // namespace
+
 double sparse_distance(const SparseRows& a, std::size_t row_a, const SparseRows& b,
                        std::size_t row_b, Norm norm) {
   double sum = 0;
@@ -51,17 +53,17 @@ double sparse_distance(const SparseRows& a, std::size_t row_a, const SparseRows&
   return sum;
 }
 
-}  // namespace
-
-void neighbours_by_index(const Matrix& points, const Matrix& queries, std::size_t count,
-                         const NeighbourSink& sink, Norm norm) {
-  // Those distances are off by less than this share of the two sizes.
+void neighbours_by_index(const Matrix& points, const Matrix& queries, const Wanted& wanted,
+                         const NeighbourSink& sink) {
+  // Distances from the index are off by less than this share of the two rows' sizes.
   constexpr double slack = 1e-9;
+  const Norm norm = wanted.norm;
   const InvertedIndex& index = points.derived().get(norm == Norm::euclidean ? "2" : "1",
                                                     [&] { return InvertedIndex(points, norm); });
   const SparseRows& asked = *queries.sparse();
   for_each_block(queries.rows(), 64, [&](std::size_t begin, std::size_t end) {
-    NearestSet nearest(std::min(count, points.rows()));
+    NearestSet upper_bounds(wanted.count);
+    NearestSet nearest(wanted.count, wanted.spare);
     std::vector<double> rough;
     for (std::size_t query = begin; query < end; ++query) {
       const auto values = asked.values_of(query);
@@ -72,9 +74,9 @@ void neighbours_by_index(const Matrix& points, const Matrix& queries, std::size_
       const auto bound = [&](std::uint32_t id, double side) {
         return size + rough[id] + side * slack * (size + index.sizes[id]);
       };
-      nearest.clear();
-      for (std::uint32_t id = 0; id < rough.size(); ++id) nearest.offer({bound(id, 1), id});
-      const double reach = nearest.reach() + 1e-300;
+      upper_bounds.clear();
+      for (std::uint32_t id = 0; id < rough.size(); ++id) upper_bounds.offer({bound(id, 1), id});
+      const double reach = upper_bounds.reach() + 1e-300;
       nearest.clear();
       for (std::uint32_t id = 0; id < rough.size(); ++id) {
         if (bound(id, -1) <= reach)

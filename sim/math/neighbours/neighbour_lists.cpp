@@ -23,7 +23,7 @@ class EarlierRows {
   };
 
   const std::shared_ptr<const Matrix>& matrix;
-  std::uint32_t first_id;
+  const NeighbourLists::Naming& id_of;
   std::size_t window;
   Norm norm;
   NeighbourLists& lists;
@@ -32,10 +32,10 @@ class EarlierRows {
     if (points.size() == 0 || queries.size() == 0 || points.begin + 1 >= queries.end) return;
     if (queries.begin >= points.end && queries.begin - (points.end - 1) > window) return;
     if (points.end <= queries.begin && queries.end - 1 - points.begin <= window) {
-      const auto first = static_cast<std::uint32_t>(first_id + points.begin);
+      const auto first = static_cast<std::uint32_t>(points.begin);
       lists.show(
           *row_range(matrix, points.begin, points.end),
-          [&](std::uint32_t row) { return first + row; },
+          [&](std::uint32_t row) { return id_of(first + row); },
           *row_range(matrix, queries.begin, queries.end), norm, queries.begin);
     } else if (std::max(points.size(), queries.size()) <= 64) {
       show_pairwise(points, queries);
@@ -56,7 +56,7 @@ class EarlierRows {
           for (const Neighbour& each : all) {
             const std::size_t row = points.begin + each.id;
             if (row < query && query - row <= window)
-              lists.offer(query, {each.distance, static_cast<std::uint32_t>(first_id + row)});
+              lists.offer(query, {each.distance, id_of(static_cast<std::uint32_t>(row))});
           }
         },
         norm);
@@ -70,14 +70,18 @@ bool NeighbourLists::offer(std::size_t query, Neighbour neighbour) {
   std::size_t place = sizes_[query];
   if (place < count_) {
     ++sizes_[query];
-  } else if (place > 0 && neighbour < list[place - 1]) {
+  } else if (place > 0 && nearer_(neighbour, list[place - 1])) {
     --place;
   } else {
     return false;
   }
-  for (; place > 0 && neighbour < list[place - 1]; --place) list[place] = list[place - 1];
+  for (; place > 0 && nearer_(neighbour, list[place - 1]); --place) list[place] = list[place - 1];
   list[place] = neighbour;
   return true;
+}
+
+void NeighbourLists::offer(std::size_t query, const TrialNeighbours& found, std::size_t row) {
+  for (std::size_t rank = 0; rank < found.width(); ++rank) offer(query, found.at(row, rank));
 }
 
 void NeighbourLists::show(const Matrix& points, const Naming& id_of, const Matrix& queries,
@@ -90,7 +94,7 @@ void NeighbourLists::show(const Matrix& points, const Naming& id_of, const Matri
           if (!offer(first + query, {each.distance, id_of(each.id)})) break;
         }
       },
-      norm);
+      norm, [&](std::uint32_t row) { return nearer_.ties.rank(id_of(row)); });
 }
 
 std::shared_ptr<const Matrix> row_range(const std::shared_ptr<const Matrix>& matrix,
@@ -100,10 +104,11 @@ std::shared_ptr<const Matrix> row_range(const std::shared_ptr<const Matrix>& mat
   return select_rows(matrix, std::move(rows));
 }
 
-void show_earlier_rows(const std::shared_ptr<const Matrix>& matrix, std::uint32_t first_id,
-                       std::size_t window, Norm norm, NeighbourLists& lists) {
+void show_earlier_rows(const std::shared_ptr<const Matrix>& matrix,
+                       const NeighbourLists::Naming& id_of, std::size_t window, Norm norm,
+                       NeighbourLists& lists) {
   const EarlierRows::Range all{0, matrix->rows()};
-  EarlierRows{matrix, first_id, window, norm, lists}.show(all, all);
+  EarlierRows{matrix, id_of, window, norm, lists}.show(all, all);
 }
 
 }  // namespace askbench

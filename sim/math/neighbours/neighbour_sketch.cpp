@@ -6,15 +6,17 @@
 #include "sim/math/kernels.hpp"
 #include "sim/math/neighbours/kd_tree.hpp"
 #include "sim/math/neighbours/nearest_set.hpp"
+#include "sim/math/neighbours/search_methods.hpp"
 #include "sim/math/quantized/sketch.hpp"
 #include "sim/threads/parallel.hpp"
 
 namespace askbench {
 namespace {
 
-/// A tree of the first few coordinates of the rounded heads or, without any, of the rounded rows.
+/// A tree of the first few coordinates of the rounded projections or, if the sketch has none, of
+/// the rounded rows.
 KdTree leading_tree(const Sketch& sketch, std::size_t columns, std::size_t leaf_size) {
-  const RoundedRows& rows = sketch.heads.stride() > 0 ? sketch.heads : sketch.whole;
+  const RoundedRows& rows = sketch.projections.stride() > 0 ? sketch.projections : sketch.whole;
   columns = std::min(columns, most_tree_columns);
   std::vector<double> values;
   values.reserve(rows.size() * columns);
@@ -27,7 +29,7 @@ KdTree leading_tree(const Sketch& sketch, std::size_t columns, std::size_t leaf_
 
 /// The points, in small groups that lie near each other.
 struct Leaves {
-  struct District {
+  struct Leaf {
     std::span<const std::uint32_t> ids;
     const double* box;
     double error;  ///< The most that rounding has moved any of them.
@@ -39,16 +41,16 @@ struct Leaves {
       if (leaf.second != 0) continue;
       all.push_back({tree.ids().subspan(leaf.begin, leaf.end - leaf.begin), tree.box(node), 0});
       for (const std::uint32_t id : all.back().ids)
-        all.back().error = std::max(all.back().error, sketch.head_errors[id]);
+        all.back().error = std::max(all.back().error, sketch.projection_errors[id]);
     }
   }
 
   KdTree tree;
-  std::vector<District> all;
+  std::vector<Leaf> all;
 };
 
-/// A panel of near queries. Points are ruled out for all of them at once: by their box, by their
-/// heads, and by their 16-bit rows. What remains is measured exactly.
+/// A few near queries. Points are ruled out for all of them at once: by their leaf's box, by their
+/// projections, and by their 16-bit rows. What remains is measured exactly.
 class QueryBlock {
  public:
   QueryBlock(const Sketch& points, const Sketch& asked, const KdTree& order, std::size_t first,
@@ -59,23 +61,23 @@ class QueryBlock {
         first_(first),
         queries_(order.ids().subspan(first,
                                      std::min(InterleavedRows::size, order.ids().size() - first))),
-        heads_(asked.heads, queries_),
+        projections_(asked.projections, queries_),
         wholes_(asked.whole, queries_),
         bounds_(queries_.size(), NearestSet(count)),
         candidates_(queries_.size()) {
     for (std::size_t lane = 0; lane < queries_.size(); ++lane) set_reach(lane);
   }
 
-  void visit(const Leaves::District& district) {
-    if (!reaches(district)) return;
-    listed_.assign(district.ids.begin(), district.ids.end());
-    // Once the heads have long ruled little out, they are tried only now and then.
+  void visit(const Leaves::Leaf& leaf) {
+    if (!reaches(leaf)) return;
+    listed_.assign(leaf.ids.begin(), leaf.ids.end());
+    // Once the projections have ruled little out for a while, they are tried only now and then.
     ++fruitless_;
-    if (points_.heads.stride() > 0 && (fruitless_ < 16 || fruitless_ % 8 == 0)) {
-      heads_.keep_near(points_.heads, district.error, reach_, listed_, finds_);
-      if (8 * listed_.size() < 7 * district.ids.size()) fruitless_ = 0;
+    if (points_.projections.stride() > 0 && (fruitless_ < 16 || fruitless_ % 8 == 0)) {
+      projections_.keep_near(points_.projections, leaf.error, reach_, listed_, finds_);
+      if (8 * listed_.size() < 7 * leaf.ids.size()) fruitless_ = 0;
     }
-    wholes_.keep_near(points_.whole, district.error, reach_, listed_, finds_);
+    wholes_.keep_near(points_.whole, leaf.error, reach_, listed_, finds_);
     for (std::size_t i = 0; i < listed_.size(); ++i) {
       for (std::uint32_t lanes = finds_.lanes[i]; lanes != 0; lanes &= lanes - 1) {
         const auto lane = static_cast<std::size_t>(std::countr_zero(lanes));
@@ -84,7 +86,8 @@ class QueryBlock {
     }
   }
 
-  void finish(const Matrix& points, const Matrix& queries, const NeighbourSink& sink) {
+  void finish(const Matrix& points, const Matrix& queries, const Wanted& wanted,
+              const NeighbourSink& sink) {
     std::vector<std::vector<double>> asked;
     std::vector<std::pair<std::uint32_t, std::size_t>> pairs;
     for (std::size_t lane = 0; lane < queries_.size(); ++lane) {
@@ -92,17 +95,17 @@ class QueryBlock {
       for (const auto [least, id] : candidates_[lane]) {
         if (least <= reach(lane)) pairs.emplace_back(id, lane);
       }
-      bounds_[lane].clear();
     }
     std::ranges::sort(pairs);  // Near queries share neighbours, which are then read once.
+    std::vector<NearestSet> nearest(queries_.size(), NearestSet(wanted.count, wanted.spare));
     std::vector<double> point(points.columns());
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       const auto [id, lane] = pairs[i];
       if (i == 0 || id != pairs[i - 1].first) points.read(id, point);
-      bounds_[lane].offer({squared_distance(point, asked[lane]), id});
+      nearest[lane].offer({squared_distance(point, asked[lane]), id});
     }
     for (std::size_t lane = 0; lane < queries_.size(); ++lane)
-      sink(queries_[lane], bounds_[lane].sorted());
+      sink(queries_[lane], nearest[lane].sorted());
   }
 
  private:
@@ -110,18 +113,18 @@ class QueryBlock {
   double reach(std::size_t lane) const { return std::max(bounds_[lane].reach(), 1e-150); }
 
   void set_reach(std::size_t lane) {
-    reach_[lane] = reach(lane) + asked_.head_errors[queries_[lane]];
+    reach_[lane] = reach(lane) + asked_.projection_errors[queries_[lane]];
   }
 
-  bool reaches(const Leaves::District& district) const {
+  bool reaches(const Leaves::Leaf& leaf) const {
     for (std::size_t lane = 0; lane < queries_.size(); ++lane) {
       double square = 0;
       for (std::size_t j = 0; j < order_.columns(); ++j) {
         const double x = order_.column(j)[first_ + lane];
-        const double gap = x - std::min(std::max(x, district.box[2 * j]), district.box[2 * j + 1]);
+        const double gap = x - std::min(std::max(x, leaf.box[2 * j]), leaf.box[2 * j + 1]);
         square += gap * gap;
       }
-      const double most = reach_[lane] + district.error;
+      const double most = reach_[lane] + leaf.error;
       if (square <= most * most) return true;
     }
     return false;
@@ -142,27 +145,27 @@ class QueryBlock {
   const KdTree& order_;
   std::size_t first_;
   std::span<const std::uint32_t> queries_;
-  InterleavedRows heads_;
+  InterleavedRows projections_;
   InterleavedRows wholes_;
-  std::vector<NearestSet> bounds_;                  ///< Of the greatest possible distances.
-  std::vector<std::vector<Neighbour>> candidates_;  ///< With their least possible distances.
+  std::vector<NearestSet> bounds_;  ///< For each query, its least upper bounds on distances.
+  std::vector<std::vector<Neighbour>> candidates_;  ///< For each query, points with lower bounds.
   InterleavedRows::Reach reach_ =
       InterleavedRows::no_reach();  ///< With room for the queries' rounding.
-  std::size_t fruitless_ = 0;       ///< Visits since the heads last paid.
+  std::size_t fruitless_ = 0;       ///< Visits since the projections last ruled out many points.
   std::vector<std::uint32_t> listed_;
   InterleavedRows::Finds finds_;
 };
 
-/// The districts in order of their centres' distance from the mean of some queries, so that these
+/// The leaves in order of their centres' distance from the mean of some queries, so that these
 /// soon have a short reach.
-std::vector<Neighbour> route(const Leaves& districts, const KdTree& order, std::size_t begin,
+std::vector<Neighbour> route(const Leaves& leaves, const KdTree& order, std::size_t begin,
                              std::size_t end) {
-  std::vector<Neighbour> stops(districts.all.size());
+  std::vector<Neighbour> stops(leaves.all.size());
   for (std::size_t j = 0; j < order.columns(); ++j) {
     const double mean = std::reduce(order.column(j) + begin, order.column(j) + end) /
                         static_cast<double>(end - begin);
     for (std::uint32_t index = 0; index < stops.size(); ++index) {
-      const double* side = districts.all[index].box + 2 * j;
+      const double* side = leaves.all[index].box + 2 * j;
       const double gap = mean - (side[0] + side[1]) / 2;
       stops[index] = {stops[index].distance + gap * gap, index};
     }
@@ -173,25 +176,26 @@ std::vector<Neighbour> route(const Leaves& districts, const KdTree& order, std::
 
 }  // namespace
 
-void neighbours_by_sketch(const Matrix& points, const Matrix& queries, std::size_t count,
-                          const NeighbourSink& sink, Norm /*norm*/) {
+void neighbours_by_sketch(const Matrix& points, const Matrix& queries, const Wanted& wanted,
+                          const NeighbourSink& sink) {
   const OwnSketch& own = sketch_of(points);
-  const Leaves& districts =
+  const Leaves& leaves =
       points.derived().get("", [&] { return Leaves(own.sketch, points.columns()); });
   const auto other = &queries == &points ? nullptr : std::make_unique<Sketch>(queries, own.basis);
   const Sketch& asked = other ? *other : own.sketch;
   const KdTree order = leading_tree(asked, points.columns(), 4);
-  // Several parties travel together, so that a district is read from memory once for them all.
-  for_each_block(
-      queries.rows(), 8 * InterleavedRows::size, [&](std::size_t begin, std::size_t end) {
-        std::vector<QueryBlock> parties;
-        for (std::size_t first = begin; first < end; first += InterleavedRows::size)
-          parties.emplace_back(own.sketch, asked, order, first, std::min(count, points.rows()));
-        for (const Neighbour& stop : route(districts, order, begin, end)) {
-          for (QueryBlock& party : parties) party.visit(districts.all[stop.id]);
-        }
-        for (QueryBlock& party : parties) party.finish(points, queries, sink);
-      });
+  // Several blocks of queries visit the leaves together, so that a leaf is read from memory once
+  // for them all.
+  for_each_block(queries.rows(), 8 * InterleavedRows::size,
+                 [&](std::size_t begin, std::size_t end) {
+                   std::vector<QueryBlock> blocks;
+                   for (std::size_t first = begin; first < end; first += InterleavedRows::size)
+                     blocks.emplace_back(own.sketch, asked, order, first, wanted.count);
+                   for (const Neighbour& stop : route(leaves, order, begin, end)) {
+                     for (QueryBlock& block : blocks) block.visit(leaves.all[stop.id]);
+                   }
+                   for (QueryBlock& block : blocks) block.finish(points, queries, wanted, sink);
+                 });
 }
 
 }  // namespace askbench

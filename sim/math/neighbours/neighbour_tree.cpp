@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sim/math/neighbours/kd_tree.hpp"
-#include "sim/math/neighbours/nearest_set.hpp"
+#include "sim/math/neighbours/search_methods.hpp"
 #include "sim/threads/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -22,37 +22,36 @@ namespace {
 /// order of column, as `distance` does. Rounding never reverses an order, so a box's distance,
 /// summed likewise, is at most that of any point in it.
 template <Norm norm, class Keeper>
-class QueryBlock {
+class TreeQueryBlock {
  public:
-  QueryBlock(const KdTree& tree, std::size_t count, Keeper keeper)
+  TreeQueryBlock(const KdTree& tree, const Wanted& wanted, Keeper keeper)
       : tree_(tree),
-        count_(count),
+        most_scanned_(std::max(wanted.count + wanted.spare, tree.leaf_size())),
         keeper_(std::move(keeper)),
-        queries_(tree.columns() * party_size),
-        nearest_(count) {}
+        queries_(tree.columns() * block_lanes) {}
 
-  /// Searches for the queries from one place to before another, and gives them to the sink.
+  /// Finds the neighbours of the queries at places `begin` to before `end`, and gives them to the
+  /// sink.
   void search(const KdTree& asked, std::size_t begin, std::size_t end, const NeighbourSink& sink) {
     for (std::size_t j = 0; j < asked.columns(); ++j) {
-      for (std::size_t lane = 0; lane < party_size; ++lane)  // Spare lanes repeat the last.
-        queries_.span()[j * party_size + lane] = asked.column(j)[std::min(begin + lane, end - 1)];
+      for (std::size_t lane = 0; lane < block_lanes; ++lane)  // Spare lanes repeat the last.
+        queries_.span()[j * block_lanes + lane] = asked.column(j)[std::min(begin + lane, end - 1)];
     }
     keeper_.clear();
     visit(0);
-    for (std::size_t place = begin; place < end; ++place) {
-      keeper_.report(place - begin, nearest_);
-      sink(asked.ids()[place], nearest_);
-    }
+    for (std::size_t place = begin; place < end; ++place)
+      sink(asked.ids()[place], keeper_.nearest(place - begin));
   }
 
  private:
-  /// `nearest(j, x)` gives the other end in column j.
+  /// The distance from each query to a point whose value in column j is `nearest(j, query's
+  /// value)`.
   HWY_INLINE Distances distances_to(const auto& nearest) const {
     Distances sums;
     sums.fill(hn::Zero(Reals{}));
     for (std::size_t j = 0; j < tree_.columns(); ++j) {
       for (std::size_t part = 0; part < sums.size(); ++part) {
-        const auto x = hn::Load(Reals{}, &queries_.span()[j * party_size + part * part_size]);
+        const auto x = hn::Load(Reals{}, &queries_.span()[j * block_lanes + part * vector_lanes]);
         const auto gap = x - nearest(j, x);
         sums[part] += norm == Norm::euclidean ? gap * gap : hn::Abs(gap);
       }
@@ -81,8 +80,7 @@ class QueryBlock {
   }
 
   void scan(const KdTree::Node& leaf) {
-    const std::size_t size =
-        std::min<std::size_t>(leaf.end - leaf.begin, std::max(count_, tree_.leaf_size()));
+    const std::size_t size = std::min<std::size_t>(leaf.end - leaf.begin, most_scanned_);
     keeper_.offer(tree_.ids().subspan(leaf.begin, size), [&](std::size_t i) HWY_ATTR {
       return distances_to([&](std::size_t j, auto /*x*/) HWY_ATTR {
         return hn::Set(Reals{}, tree_.column(j)[leaf.begin + i]);
@@ -91,31 +89,31 @@ class QueryBlock {
   }
 
   const KdTree& tree_;
-  std::size_t count_;
+  std::size_t most_scanned_;  ///< A larger leaf holds copies of one point, and no more can be kept.
   Keeper keeper_;
   Buffer<double> queries_;  ///< Every lane's value, for each column.
-  std::vector<Neighbour> nearest_;
 };
 
 template <Norm norm>
 void search_by(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
-               std::size_t count, const NeighbourSink& sink) {
+               const Wanted& wanted, const NeighbourSink& sink) {
   const auto search_with = [&]<class Keeper>(Keeper keeper) HWY_ATTR {
-    QueryBlock<norm, Keeper> party(tree, count, std::move(keeper));
-    for (std::size_t first = begin; first < end; first += party_size)
-      party.search(asked, first, std::min(first + party_size, end), sink);
+    TreeQueryBlock<norm, Keeper> block(tree, wanted, std::move(keeper));
+    for (std::size_t first = begin; first < end; first += block_lanes)
+      block.search(asked, first, std::min(first + block_lanes, end), sink);
   };
-  if (count > LaneRanks::most) return search_with(LaneHeaps(count));
+  if (wanted.count > LaneRanks::most) return search_with(LaneHeaps(wanted));
   double diameter = 0;
   for (std::size_t j = 0; j < tree.columns(); ++j)
     diameter += distance_term(tree.box(0)[2 * j + 1] - tree.box(0)[2 * j], norm);
-  search_with(LaneRanks(count, diameter));
+  search_with(LaneRanks(wanted, diameter));
 }
 
 void search(const KdTree& tree, const KdTree& asked, std::size_t begin, std::size_t end,
-            std::size_t count, const NeighbourSink& sink, Norm norm) {
-  (norm == Norm::euclidean ? search_by<Norm::euclidean>
-                           : search_by<Norm::manhattan>)(tree, asked, begin, end, count, sink);
+            const Wanted& wanted, const NeighbourSink& sink) {
+  (wanted.norm == Norm::euclidean
+       ? search_by<Norm::euclidean>
+       : search_by<Norm::manhattan>)(tree, asked, begin, end, wanted, sink);
 }
 
 }  // namespace
@@ -127,13 +125,12 @@ namespace askbench {
 
 HWY_EXPORT(search);
 
-void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
-                        const NeighbourSink& sink, Norm norm) {
+void neighbours_by_tree(const Matrix& points, const Matrix& queries, const Wanted& wanted,
+                        const NeighbourSink& sink) {
   const KdTree& tree = tree_of(points);
   const KdTree asked(queries, 16);
   for_each_block(queries.rows(), 1024, [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(search)(tree, asked, begin, end, std::min(count, points.rows()), sink,
-                                 norm);
+    HWY_DYNAMIC_DISPATCH(search)(tree, asked, begin, end, wanted, sink);
   });
 }
 

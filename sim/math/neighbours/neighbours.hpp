@@ -4,9 +4,11 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "sim/math/matrix.hpp"
+#include "sim/ties.hpp"
 
 namespace askbench {
 
@@ -18,11 +20,9 @@ inline double distance_term(double gap, Norm norm) {
   return norm == Norm::euclidean ? gap * gap : std::abs(gap);
 }
 
-/// The distance between dense rows, to the bit as every method below finds it.
+/// The distance between dense rows, to the bit as every search finds it.
 double distance(std::span<const double> a, std::span<const double> b, Norm norm);
 
-/// Neighbours are ordered by (distance, id), so the nearest 7 are always a prefix of the
-/// nearest 21.
 struct Neighbour {
   double distance = 0;
   std::uint32_t id = 0;
@@ -30,43 +30,36 @@ struct Neighbour {
   friend auto operator<=>(const Neighbour&, const Neighbour&) = default;
 };
 
+/// Orders neighbours by distance, and then by a trial's order of ties. As that order is total, the
+/// nearest 7 are always a prefix of the nearest 21.
+struct NearerFirst {
+  TieOrder ties;
+
+  bool operator()(const Neighbour& a, const Neighbour& b) const {
+    return a.distance != b.distance ? a.distance < b.distance : ties.before(a.id, b.id);
+  }
+};
+
 /// Receives a query's row and its neighbours, nearest first. Called from several threads at once.
 using NeighbourSink = std::function<void(std::size_t query, std::span<const Neighbour> nearest)>;
 
+/// Of rows at equal distance, the one with the least rank comes first. No two have the same.
+using RowRank = std::function<std::uint64_t(std::uint32_t row)>;
+
 /// Finds, exactly, the `count` rows of `points` nearest to each row of `queries`, or all of them if
-/// there are fewer. It chooses the fastest of the methods below.
+/// there are fewer. Any index that this builds stays with `points`.
 void nearest_neighbours(const Matrix& points, const Matrix& queries, std::size_t count,
-                        const NeighbourSink& sink, Norm norm = Norm::euclidean);
+                        const NeighbourSink& sink, Norm norm = Norm::euclidean,
+                        const RowRank& rank = std::identity{});
 
-/// The `count` rows of a pool nearest to one of its own. Any index that this
-/// builds stays with the pool.
+/// The `count` rows of a pool nearest to one of its own, by Euclidean distance. It builds an index
+/// that stays with the pool, as more such calls are expected.
 std::vector<Neighbour> neighbours_of_row(const std::shared_ptr<const Matrix>& pool,
-                                         std::uint32_t row, std::size_t count);
-
-/// For each row, its `count` nearest others, or all of them if there are fewer. Unlike other sparse
-/// rows they come nearest first, and a value is a rank, from 1.
-SparseRows neighbour_graph(const Matrix& points, std::size_t count, Norm norm = Norm::euclidean);
+                                         std::uint32_t row, std::size_t count, TieOrder ties);
 
 /// How far a row lies from a boundary between classes, from 0 to 1: by how much those of its ten
 /// nearest others that are `alike` outnumber the rest, as a share of them all.
 double local_margin(const std::shared_ptr<const Matrix>& pool, std::uint32_t row,
-                    const std::function<bool(std::uint32_t)>& alike);
-
-/// By 16-bit bounds, first on a few leading directions, for dense rows in high dimensions. The
-/// norm must be Euclidean.
-void neighbours_by_sketch(const Matrix& points, const Matrix& queries, std::size_t count,
-                          const NeighbourSink& sink, Norm norm);
-
-/// By an inverted index. Both matrices must be sparse.
-void neighbours_by_index(const Matrix& points, const Matrix& queries, std::size_t count,
-                         const NeighbourSink& sink, Norm norm);
-
-/// By a k-d tree, for low dimensions.
-void neighbours_by_tree(const Matrix& points, const Matrix& queries, std::size_t count,
-                        const NeighbourSink& sink, Norm norm);
-
-/// By measuring every distance.
-void neighbours_by_scan(const Matrix& points, const Matrix& queries, std::size_t count,
-                        const NeighbourSink& sink, Norm norm);
+                    const std::function<bool(std::uint32_t)>& alike, TieOrder ties = {});
 
 }  // namespace askbench

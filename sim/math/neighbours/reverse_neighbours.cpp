@@ -38,18 +38,18 @@ void ReverseNeighbours::consider(std::uint32_t row, std::span<const double> poin
 
 void ReverseNeighbours::screen(std::span<const double> point) {
   const auto& [basis, sketch] = *sketch_;
-  std::vector<double> head(basis.size());
-  basis.project(point, head);
-  RoundedRows rounded(1, head.size());
-  rounded.set(0, head);
+  std::vector<double> projection(basis.size());
+  basis.project(point, projection);
+  RoundedRows rounded(1, projection.size());
+  rounded.set(0, projection);
   const Rounding own = rounded.rounding(0);
   // With room for the projection's own rounding, and for squares that underflow.
   const double slack = own.error + 1e-9 * length(point) + 1e-150;
   std::vector<std::int32_t> products(rows_.rows());
-  sketch.heads.products(first_items(rows_.rows()), rounded[0], products);
+  sketch.projections.products(first_items(rows_.rows()), rounded[0], products);
   for (std::uint32_t row = 0; row < rows_.rows(); ++row) {
-    const double least = rounded_distance(own, sketch.heads.rounding(row), products[row]) -
-                         sketch.head_errors[row] - slack;
+    const double least = rounded_distance(own, sketch.projections.rounding(row), products[row]) -
+                         sketch.projection_errors[row] - slack;
     if (least <= std::sqrt(reaches_[row])) consider(row, point);
   }
 }

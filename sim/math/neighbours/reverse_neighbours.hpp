@@ -29,9 +29,9 @@ class ReverseNeighbours {
   const Matrix& rows_;
   Norm norm_;
   const KdTree* tree_;                 ///< Null in high dimensions.
-  const OwnSketch* sketch_ = nullptr;  ///< Null unless its heads bound the distances.
+  const OwnSketch* sketch_ = nullptr;  ///< Null unless its projections bound the distances.
   std::vector<double> reaches_;
-  std::vector<double> node_reaches_;  ///< At least that of any row in the node.
+  std::vector<double> node_reaches_;  ///< For each node, a bound on its rows' reaches.
   std::vector<double> row_;
   std::vector<Neighbour> found_;
 };

@@ -23,8 +23,6 @@ struct Sketch {
   /// At least the distance from a rounded projection to P x, and from a rounded row to x.
   std::vector<double> projection_errors;
   std::vector<double> residual_lengths;  ///< Upper bounds.
-  const RoundedRows& heads = projections;
-  const std::vector<double>& head_errors = projection_errors;
 };
 
 /// A matrix's sketch along its own basis.

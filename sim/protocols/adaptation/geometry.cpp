@@ -44,7 +44,8 @@ Points directions(const Points& points) {
   return std::make_shared<SparseMatrix>(points->columns() + 1, std::move(rows));
 }
 
-/// What is derived from a matrix and filed under its address, which must then stay its own.
+/// What is derived from a matrix and filed under the matrix's address. It keeps the matrix alive,
+/// so that no other can take that address.
 template <class T>
 struct Held {
   Points points;
@@ -59,72 +60,60 @@ Parameter Geometry::parameter() {
 }
 
 const Geometry& Geometry::of(const Adaptation::Setup& setup, const std::string& distance) {
-  return setup.derived->get(distance, [&] { return Geometry(setup, distance); });
+  return setup.derived->get(distance, [&] { return Geometry(setup, distance, TieOrder()); });
 }
 
-Geometry::Geometry(const Adaptation::Setup& setup, const std::string& distance)
-    : angular_(distance == "cosine"),
+Geometry::Geometry(const Adaptation::Setup& setup, const std::string& distance, TieOrder ties)
+    : shared_(setup.derived->get("geometry " + distance, [] { return Cache(); })),
+      ties_(ties),
+      angular_(distance == "cosine"),
       norm_(distance == "manhattan" ? Norm::manhattan : Norm::euclidean),
       source_(embedded(setup.source.points)),
       target_(embedded(setup.target)) {}
 
 const Points& Geometry::embedded(const Points& points) const {
   const auto embed = [&] { return Held<Points>{points, angular_ ? directions(points) : points}; };
-  return cache_.get(fmt::to_string(fmt::ptr(points.get())), embed).derived;
+  return shared_.get(fmt::to_string(fmt::ptr(points.get())), embed).derived;
 }
 
-const Geometry::Neighbourhoods& Geometry::neighbourhoods(std::size_t k_prime) const {
-  return cache_.get(fmt::to_string(k_prime), [&] {
-    const Points all = stack(source_, target_);
-    const std::size_t width = std::min(k_prime, all->rows()) - 1;
-    Neighbourhoods found{width, Buffer<std::uint32_t>(target_->rows() * width)};
-    nearest_neighbours(
-        *all, *target_, k_prime,
-        [&](std::size_t x, std::span<const Neighbour> nearest) {
-          // Copies of x with lower ids can crowd it out; the last of them then makes way.
-          const std::size_t self = sources() + x;
-          const auto others = found.ids.span().subspan(x * width, width);
-          for (std::size_t from = 0, to = 0; to < others.size(); ++from) {
-            others[to] = nearest[from].id;
-            to += nearest[from].id == self ? 0 : 1;
-          }
-        },
-        norm_);
-    return found;
-  });
+const TrialNeighbours& Geometry::neighbourhoods(std::size_t k_prime) const {
+  return search(Among::both, target_, {.count = k_prime - 1, .first_query = sources()});
 }
 
-std::size_t Geometry::sources_in(std::span<const std::uint32_t> neighbourhood) const {
+const TrialNeighbours& Geometry::around_sources(std::size_t count) const {
+  return search(Among::both, source_, {.count = count, .first_query = 0});
+}
+
+const TrialNeighbours& Geometry::within_target(std::size_t count) const {
+  return search(Among::target, target_, {.count = count, .first_query = 0});
+}
+
+const TrialNeighbours& Geometry::nearest_sources(const Points& points, std::size_t count) const {
+  return search(Among::source, points, {.count = count, .with_distances = true});
+}
+
+const TrialNeighbours& Geometry::nearest_targets(const Points& points, std::size_t count) const {
+  return search(Among::target, points, {.count = count, .with_distances = true});
+}
+
+std::size_t Geometry::sources_in(std::span<const std::uint32_t> ids) const {
   return static_cast<std::size_t>(
-      std::ranges::count_if(neighbourhood, [&](std::uint32_t id) { return id < sources(); }));
+      std::ranges::count_if(ids, [&](std::uint32_t id) { return id < sources(); }));
 }
 
-const NeighbourLists& Geometry::nearest_sources(const Points& points, std::size_t count) const {
-  return nearest_among(source_, 0, points, count);
-}
-
-const NeighbourLists& Geometry::nearest_targets(const Points& points, std::size_t count) const {
-  return nearest_among(target_, sources(), points, count);
-}
-
-const NeighbourLists& Geometry::nearest_among(const Points& among, std::uint32_t first_id,
-                                              const Points& points, std::size_t count) const {
-  const auto find = [&] {
-    Held<NeighbourLists> held{points, {points->rows(), count}};
-    held.derived.show(*among, [=](std::uint32_t row) { return first_id + row; }, *points, norm_);
-    return held;
+const TrialNeighbours& Geometry::search(Among among, const Points& queries,
+                                        NeighbourTable::Request request) const {
+  request.norm = norm_;
+  request.first_id = among == Among::target ? sources() : 0;
+  const auto points = [&] {
+    if (among == Among::both) return stack(source_, target_);
+    return among == Among::source ? source_ : target_;
   };
-  return cache_.get(fmt::format("{} {} {}", first_id, fmt::ptr(points.get()), count), find).derived;
-}
-
-const NeighbourLists& Geometry::nearest_earlier(std::size_t count, std::size_t window) const {
-  return cache_.get(fmt::format("{} {}", count, window), [&] {
-    NeighbourLists lists(target_->rows(), count);
-    lists.show(*source_, std::identity{}, *row_range(target_, 0, std::min(window, target_->rows())),
-               norm_);
-    show_earlier_rows(target_, sources(), window, norm_, lists);
-    return lists;
-  });
+  const auto find = [&] { return Held<NeighbourTable>{queries, {points, queries, request}}; };
+  const std::string key =
+      fmt::format("{} {} {} {}", static_cast<int>(among), fmt::ptr(queries.get()), request.count,
+                  request.first_query.value_or(UINT32_MAX));
+  return settled_.get(key, [&] { return TrialNeighbours(shared_.get(key, find).derived, ties_); });
 }
 
 }  // namespace askbench

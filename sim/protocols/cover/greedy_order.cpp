@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "sim/math/kernels.hpp"
+#include "sim/math/tie_order.hpp"
 
 namespace askbench {
 
@@ -20,7 +21,7 @@ std::vector<Recurring> distinct_objectives(std::span<const std::shared_ptr<const
 
 Cover::Action greedy_order(GainRule rule, const Cover::Setup& setup,
                            std::span<const Recurring> objectives, double borrowed) {
-  Cover::Action order = first_items(setup.items());
+  Cover::Action order = in_tie_order(first_items(setup.items()), setup.ties);
   std::vector<std::pair<Recurring, std::unique_ptr<Coverage>>> uncovered;
   for (const Recurring& each : objectives) uncovered.emplace_back(each, each.objective->start());
   std::vector<double> gains(order.size());
@@ -44,14 +45,13 @@ Cover::Action greedy_order(GainRule rule, const Cover::Setup& setup,
     const double top = value(*std::ranges::max_element(next, order.end(), {}, value));
     const auto best = std::find_if(next, order.end(),
                                    [&](Item item) { return value(item) >= top * (1 - 1e-13); });
-    std::rotate(next, best, best + 1);  // The unused items stay in order of id.
+    std::rotate(next, best, best + 1);  // The unused items stay in the order of ties.
     for (const auto& [each, coverage] : uncovered) coverage->add(*next);
     std::swap(before, totals);
     divide(before, count);
   }
   if (borrowed > 0) {
-    std::ranges::sort(next, order.end(), {},
-                      [&](Item item) { return std::pair(-value(item), item); });
+    std::ranges::stable_sort(next, order.end(), std::greater{}, value);
   }
   return order;
 }

@@ -13,11 +13,11 @@ struct Recurring {
   double times = 0;
 };
 
-/// In order of first appearance.
+/// The log's objectives, in order of first appearance.
 std::vector<Recurring> distinct_objectives(std::span<const std::shared_ptr<const Objective>> log);
 
 /// Fills each position with the item whose gain for its cost, summed over the objectives, is
-/// largest. Ties go to the lowest id.
+/// largest. Ties go by the set-up's order of ties.
 ///
 /// Few objectives are left at a late position. So that it does not go by those alone, it can add
 /// the mean gains of the position before, as if from `borrowed` further objectives.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/tie_order.hpp"
 #include "sim/protocols/cover/greedy_order.hpp"
 
 namespace askbench {
@@ -22,7 +23,7 @@ void count_uncovered(const Coverage& coverage, std::size_t set, Item first, std:
 }  // namespace
 
 // Every objective that a prefix leaves uncovered pays for the next item, so the best way to go on
-// depends only on the prefix's set. Of equal orderings, the first by ids is taken.
+// depends only on the prefix's set. Equal orderings go by the set-up's order of ties.
 Cover::Action optimal_order(const Cover::Setup& setup, const Cover::Truth& log) {
   const std::size_t items = setup.items();
   const std::size_t all = (std::size_t{1} << items) - 1;
@@ -30,6 +31,7 @@ Cover::Action optimal_order(const Cover::Setup& setup, const Cover::Truth& log) 
   for (const auto& [objective, times] : distinct_objectives(log)) {
     count_uncovered(*objective->start(), 0, 0, items, times, uncovered);
   }
+  const std::vector<Item> candidates = in_tie_order(first_items(items), setup.ties);
   std::vector<double> to_go(all + 1);
   std::vector<std::uint8_t> best_next(all + 1);
   for (std::size_t set = all; set-- > 0;) {
@@ -37,7 +39,7 @@ Cover::Action optimal_order(const Cover::Setup& setup, const Cover::Truth& log) 
     for (Item item = 0; item < items; ++item)
       room -= static_cast<double>(set >> item & 1U) * setup.costs[item];
     to_go[set] = HUGE_VAL;
-    for (Item item = 0; item < items; ++item) {
+    for (const Item item : candidates) {
       const std::size_t larger = set | std::size_t{1} << item;
       const double loss = uncovered[set] * std::clamp(room, 0.0, setup.costs[item]) + to_go[larger];
       if (larger != set && loss < to_go[set])

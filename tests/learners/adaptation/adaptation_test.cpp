@@ -45,17 +45,25 @@ std::vector<Item> plan_of(Adaptation::Learner& learner, std::size_t most = 1000)
 /// The query rules, from their definitions.
 class PlainAnda {
  public:
-  PlainAnda(const Adaptation::Setup& setup, std::size_t k, std::size_t k_prime)
-      : sources_(setup.source.points->rows()), k_(k), k_prime_(k_prime) {
+  PlainAnda(const Adaptation::Setup& setup, std::size_t k, std::size_t k_prime, TieOrder ties)
+      : sources_(setup.source.points->rows()),
+        k_(k),
+        k_prime_(k_prime),
+        order_(first_items(setup.target->rows())) {
+    if (!setup.stream) std::ranges::sort(order_, {}, [&](Item x) { return ties.rank(x); });
     const auto all = stack(setup.source.points, setup.target);
     for (Item x = 0; x < setup.target->rows(); ++x) {
       auto& others = others_.emplace_back(plain_neighbours(*all, setup.target->row(x)));
       std::erase_if(others, [&](const Neighbour& each) { return each.id == sources_ + x; });
+      std::ranges::sort(others, NearerFirst{ties});
     }
   }
 
+  /// The target in the order of ties, or of the stream.
+  const std::vector<Item>& order() const { return order_; }
+
   std::vector<Item> safe() const {
-    std::vector<Item> plan = first_items(others_.size());
+    std::vector<Item> plan = order_;
     std::erase_if(plan, [&](Item x) { return deficit(x, {}) == 0; });
     return plan;
   }
@@ -79,11 +87,14 @@ class PlainAnda {
 
   std::vector<Item> sequential(std::size_t lifetime) const {
     std::vector<Item> plan;
-    for (Item x = 0; x < others_.size(); ++x) {
+    std::vector<std::size_t> turns(order_.size());
+    for (std::size_t turn = 0; turn < turns.size(); ++turn) turns[order_[turn]] = turn;
+    for (const Item x : order_) {
       auto earlier = others_[x];
       std::erase_if(earlier, [&](const Neighbour& each) {
-        return each.id < sources_ ? x >= lifetime
-                                  : each.id - sources_ > x || each.id - sources_ + lifetime < x;
+        if (each.id < sources_) return turns[x] >= lifetime;
+        const std::size_t came = turns[each.id - sources_];
+        return came > turns[x] || came + lifetime < turns[x];
       });
       earlier.resize(std::min(earlier.size(), k_prime_ - 1));
       if (labelled_among(earlier, plan) < k_) plan.push_back(x);
@@ -107,6 +118,7 @@ class PlainAnda {
   std::size_t sources_;
   std::size_t k_;
   std::size_t k_prime_;
+  std::vector<Item> order_;
   std::vector<std::vector<Neighbour>> others_;
 };
 
@@ -117,13 +129,14 @@ TEST(Anda, EveryRuleAgreesWithItsDefinitionAmongTies) {
     for (const auto& [k, k_prime] : {std::pair{1, 1}, {1, 2}, {3, 8}, {5, 5}, {7, 21}}) {
       const std::string keys = fmt::format("k = {}\nk_prime = {}", k, k_prime);
       SCOPED_TRACE(kind + keys);
+      const TieOrder ties = k == 5 ? TieOrder() : TieOrder(random());
       Workbench bench;
       const auto plan = [&](const char* type) {
-        return plan_of(*bench.learner<Adaptation>(type, keys, setup, 110));
+        return plan_of(*bench.learner<Adaptation>(type, keys, setup, 110, ties));
       };
-      const PlainAnda plain(setup, k, k_prime);
+      const PlainAnda plain(setup, k, k_prime, ties);
       EXPECT_EQ(plan("anda-safe"), plain.safe());
-      EXPECT_EQ(plan("anda-emma"), plain.emma(first_items(110)));
+      EXPECT_EQ(plan("anda-emma"), plain.emma(plain.order()));
       EXPECT_EQ(plan("anda-safe-emma"), plain.emma(plain.safe()));
       EXPECT_EQ(plan("anda-sequential"), plain.sequential(1000));
     }
@@ -132,15 +145,18 @@ TEST(Anda, EveryRuleAgreesWithItsDefinitionAmongTies) {
 
 /// The vote of the k nearest of these labelled points, by their ids.
 Label plain_vote(const Adaptation::Setup& setup, const std::set<std::size_t>& known,
-                 std::span<const double> x, std::size_t k) {
+                 std::span<const double> x, std::size_t k, TieOrder ties) {
   auto near = plain_neighbours(*stack(setup.source.points, setup.target), x);
+  std::ranges::sort(near, NearerFirst{ties});
   std::erase_if(near, [&](const Neighbour& each) { return !known.contains(each.id); });
   near.resize(std::min(k, near.size()));
   std::map<Label, int> votes;
   for (const Neighbour& each : near) ++votes[label_of(each.id)];
-  return near.empty() ? 0 : label_of(std::ranges::max(near, {}, [&](const Neighbour& each) {
-                                       return votes[label_of(each.id)];
-                                     }).id);
+  if (near.empty())
+    return std::ranges::min(first_items(3), {}, [&](Item c) { return ties.rank(c); });
+  return label_of(std::ranges::max(near, {}, [&](const Neighbour& each) {
+                    return votes[label_of(each.id)];
+                  }).id);
 }
 
 TEST(Anda, InAStreamAsksAndPredictsFromWhatHasComeAndNotExpired) {
@@ -148,16 +164,18 @@ TEST(Anda, InAStreamAsksAndPredictsFromWhatHasComeAndNotExpired) {
   for (const std::size_t lifetime : {40, 1000}) {
     Adaptation::Setup setup = random_setup("lattice", 600, random);
     setup.stream = true;
+    const TieOrder ties(lifetime);
     Workbench bench;
     const auto learner = bench.learner<Adaptation>(
-        "anda-sequential", fmt::format("k = 3\nk_prime = 8\nexpire = {}", lifetime), setup);
+        "anda-sequential", fmt::format("k = 3\nk_prime = 8\nexpire = {}", lifetime), setup, 600,
+        ties);
     const auto sources = first_items(80);
     std::set<std::size_t> known(sources.begin(), sources.end());
     std::vector<Item> asked;
     for (Item x = 0; x < 600; ++x) {
       learner->arrive(x);
       if (x >= lifetime) known.erase(known.begin(), known.lower_bound(80 + x - lifetime));
-      const Label expected = plain_vote(setup, known, setup.target->row(x), 3);
+      const Label expected = plain_vote(setup, known, setup.target->row(x), 3, ties);
       ASSERT_EQ(learner->predict_arriving(setup.target, x), expected) << x;
       if (x % 50 == 0) {
         ASSERT_EQ(learner->predict(setup.target)[x], expected) << x;
@@ -167,11 +185,11 @@ TEST(Anda, InAStreamAsksAndPredictsFromWhatHasComeAndNotExpired) {
       known.insert(80 + x);
       asked.push_back(x);
     }
-    EXPECT_EQ(asked, PlainAnda(setup, 3, 8).sequential(lifetime));
+    EXPECT_EQ(asked, PlainAnda(setup, 3, 8, ties).sequential(lifetime));
   }
 }
 
-TEST(AndaSafe, SpreadsAShortBudgetOverAllThatItWants) {
+TEST(AndaSafe, SpendsAShortBudgetOnTheFirstOfItsPointsInTheOrderOfTies) {
   const auto asked = [](const std::string& head) {
     return picks(head + "\noracle = { type = 'checkerboard' }\nlearner = [{ type = 'anda-safe' }]");
   };
@@ -180,11 +198,9 @@ TEST(AndaSafe, SpreadsAShortBudgetOverAllThatItWants) {
                             "budget.time = 20\nlabelers = { count = 2, latency = 1 }"}) {
     const auto some = asked(limit);
     EXPECT_EQ(some.size(), 40);
-    EXPECT_TRUE(std::ranges::includes(all, some));
-    EXPECT_GT(some.back(), all[all.size() / 2]);
+    EXPECT_TRUE(std::equal(some.begin(), some.end(), all.begin()));
   }
-  EXPECT_GT(std::ranges::max(asked("budget.time = 40\nlabelers.latency.exponential = 1")),
-            all[all.size() / 2]);
+  EXPECT_FALSE(std::ranges::is_sorted(all));
 }
 
 TEST(Anda, MeetsTheReferenceFiguresOnTheCheckerboard) {
@@ -209,6 +225,7 @@ TEST(Anda, MeetsTheReferenceFiguresFromUspsToMnist) {
   SKIP_WITHOUT(outside_data("usps_mnist"));
   const std::string toml = fmt::format(R"(
     record = 1
+    ties = "lowest"
     learner = [{{ type = "anda-safe-emma" }}, {{ type = "anda-safe" }}]
     [oracle]
     type = "dataset-shift"
@@ -307,11 +324,26 @@ TEST(LogisticPredictor, PutsTheBoundaryWhereTheLikelihoodDoes) {
   }
 }
 
-TEST(KnnPredictor, DoubtsThatAreKeptUpAreThoseOfAFreshPredictor) {
+TEST(LogisticPredictor, LearnsFromASmallColumnBesideAHugeOne) {
+  Random random(2, 0, "scales");
+  std::vector<double> values;
+  std::vector<Label> labels;
+  while (labels.size() < 200) {
+    values.insert(values.end(), {1e9 * random.normal(), random.normal()});
+    labels.push_back(values.back() > 0 ? 1 : 0);
+  }
+  const Adaptation::Setup setup{labelled(line(values, 2), labels), line({0, 0}, 2), {"a", "b"}};
+  EXPECT_THAT(predicted("source-only", "predictor = 'logistic'", setup,
+                        line({1e9, -1, 1e9, 1, -1e9, -1, -1e9, 1}, 2)),
+              ElementsAre(0, 1, 0, 1));
+}
+
+TEST(KnnPredictor, UncertaintiesThatAreKeptUpAreThoseOfAFreshPredictor) {
   Random random(4, 0, "uncertainties");
   const Adaptation::Setup setup = random_setup("lattice", 90, random);
   for (const bool source_counts : {true, false}) {
-    Evidence evidence{Geometry::of(setup, "euclidean"), 3, {}, source_counts};
+    const Geometry geometry(setup, "euclidean", TieOrder(3));
+    Evidence evidence{geometry, 3, {}, source_counts};
     for (std::size_t id = 0; id < 170; ++id) evidence.labels.push_back(label_of(id));
     const auto kept = knn_predictor(evidence, 5);
     std::vector<double> heard;  // By one who looks only at what has changed.
@@ -328,6 +360,24 @@ TEST(KnnPredictor, DoubtsThatAreKeptUpAreThoseOfAFreshPredictor) {
       evidence.bought.push_back(bought * 7 % 90);
     }
   }
+}
+
+TEST(AdaptingLearner, RefusesKeysThatNeitherItsRuleNorItsPredictorReads) {
+  const auto verdict = [](const std::string& keys) {
+    return refusal("oracle.type = 'checkerboard'\nlearner = [{ " + keys + " }]");
+  };
+  const std::string logistic = "predictor = 'logistic', type = ";
+  for (const char* idle : {"'source-only', k = 3", "'uncertainty', distance = 'manhattan'",
+                           "'k-centre', k = 3", "'target-only', tune.k = [1, 3]"})
+    EXPECT_THAT(verdict(logistic + idle), HasSubstr("can have no effect")) << idle;
+  for (const char* used :
+       {"'anda-safe', k = 3", "'k-centre', distance = 'manhattan'", "'importance-weighted', k = 3",
+        "'uncertainty', source = 'weigh', k = 3", "'source-only', distance = 'cosine'"})
+    EXPECT_EQ(verdict(logistic + used), "accepted") << used;
+  for (const char* idle :
+       {"type = 'source-only', ridge = 2", "type = 'anda-sequential', expire = 9",
+        "type = 'uncertainty', k = 1, source = 'weigh'"})
+    EXPECT_THAT(verdict(idle), HasSubstr("can have no effect")) << idle;
 }
 
 TEST(ActiveLearning, UncertaintyAsksBetweenTheClassesAndKCentreFarFromThem) {

@@ -189,5 +189,19 @@ TEST(OnlineGreedy, RefusesSettingsThatItsInformationCannotUse) {
               HasSubstr("full information"));
 }
 
+TEST(CoverParameters, AreRefusedWhereTheyCanHaveNoEffect) {
+  const auto verdict = [](const std::string& keys) {
+    return refusal("horizon = 1\nlearner = [{ type = 'random' }]\noracle.type = 'ad-placement'\n" +
+                   keys);
+  };
+  for (const char* idle : {"oracle.period = 5", "oracle.rotate = 50", "oracle.truncate = 26"})
+    EXPECT_THAT(verdict(idle), HasSubstr("can have no effect")) << idle;
+  EXPECT_THAT(refusal("horizon = 1\nlearner = [{ type = 'random' }]\noracle = { type = "
+                      "'search-ranking', queries = 1, draw = 'rotating' }"),
+              HasSubstr("only one objective"));
+  EXPECT_EQ(verdict("oracle.period = 5\nsweep.'oracle.draw' = ['uniform', 'switching']"),
+            "accepted");
+}
+
 }  // namespace
 }  // namespace askbench::test

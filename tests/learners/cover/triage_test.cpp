@@ -17,11 +17,10 @@ TEST(GreedyOrder, ALatePositionBorrowsFromTheOneBefore) {
   Cover::Truth log;
   for (int round = 0; round < 5; ++round)
     log.push_back(oracle->answer(first_items(4)).objectives[0]);
+  const Cover::Setup setup{oracle->setup().costs};  // The lowest id wins ties.
   const auto objectives = distinct_objectives(log);
-  EXPECT_THAT(greedy_order(GainRule::relative, oracle->setup(), objectives),
-              ElementsAre(3, 0, 1, 2));
-  EXPECT_THAT(greedy_order(GainRule::relative, oracle->setup(), objectives, 3),
-              ElementsAre(3, 2, 0, 1));
+  EXPECT_THAT(greedy_order(GainRule::relative, setup, objectives), ElementsAre(3, 0, 1, 2));
+  EXPECT_THAT(greedy_order(GainRule::relative, setup, objectives, 3), ElementsAre(3, 2, 0, 1));
 }
 
 TEST(Triage, HalvesAdaptiveResidualsRegretAgainstObliviousAdversaries) {

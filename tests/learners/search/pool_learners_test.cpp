@@ -12,10 +12,11 @@ namespace {
 /// A pool, what is known of it, and each learner's value of an item from its definition.
 class PlainPool {
  public:
-  explicit PlainPool(const Matrix& pool)
+  PlainPool(const Matrix& pool, TieOrder ties)
       : pool_(pool), labels_(pool.rows()), neighbours_(pool.rows()) {
     for (Item item = 0; item < pool.rows(); ++item) {
       neighbours_[item] = plain_neighbours(pool, pool.row(item));
+      std::ranges::sort(neighbours_[item], NearerFirst{ties});
       std::erase_if(neighbours_[item], [&](const Neighbour& each) { return each.id == item; });
     }
   }
@@ -63,13 +64,14 @@ class PlainPool {
 
 using Worth = std::function<double(PlainPool&, Item, std::size_t left)>;
 
-void check_picks(const char* type, const char* keys, const Search::Arms& pool, const Worth& worth) {
+void check_picks(const char* type, const char* keys, const Search::Arms& pool, TieOrder ties,
+                 const Worth& worth) {
   constexpr std::size_t horizon = 25;
   const Search::Setup setup{
       .features = pool, .repeats = false, .start = {{7, 1}}, .rewards = {.threshold = 0}};
   Workbench bench;
-  const auto learner = bench.learner<Search>(type, keys, setup, horizon);
-  PlainPool plain(*pool);
+  const auto learner = bench.learner<Search>(type, keys, setup, horizon, ties);
+  PlainPool plain(*pool, ties);
   plain.label(7, 1);
   std::vector<std::uint8_t> closed(pool->rows());
   closed[7] = 1;
@@ -79,7 +81,10 @@ void check_picks(const char* type, const char* keys, const Search::Arms& pool, c
       if (closed[item] == 0) values[item] = worth(plain, item, horizon - 1 - t);
     }
     const Item item = std::get<Item>(learner->act({pool, closed}));
-    ASSERT_EQ(item, std::ranges::max_element(values) - values.begin()) << type << " in round " << t;
+    const Item best = std::ranges::min(first_items(values.size()), {}, [&](Item each) {
+      return std::pair(-values[each], ties.rank(each));
+    });
+    ASSERT_EQ(item, best) << type << " in round " << t;
     const int sign = pool->row(item)[0] > 0 ? 1 : -1;
     learner->observe(t, item, {1.0 * sign});
     plain.label(item, sign);
@@ -90,15 +95,29 @@ void check_picks(const char* type, const char* keys, const Search::Arms& pool, c
 TEST(PoolLearners, PickWhatTheirDefinitionsPick) {
   Random random(22, 0, "pools");
   for (const char* kind : {"gaussian", "duplicates", "lattice"}) {
-    for (const std::size_t rows : {26, 90}) {
+    for (const auto& [rows, ties] :
+         {std::pair{26U, TieOrder(1)}, {90U, TieOrder(2)}, {70U, TieOrder()}}) {
       SCOPED_TRACE(kind);
       const auto pool = make_pool(kind, rows, 3, random);
-      check_picks("nearest-adaptive", "", pool,
+      check_picks("nearest-adaptive", "", pool, ties,
                   [](PlainPool& plain, Item item, std::size_t) { return plain.nearness(item); });
-      check_picks("knn-search", "k = 5", pool,
+      check_picks("knn-search", "k = 5", pool, ties,
                   [](PlainPool& plain, Item item, std::size_t) { return plain.chance(item); });
-      check_picks("ens", "k = 5", pool, &PlainPool::ens);
+      check_picks("ens", "k = 5", pool, ties, &PlainPool::ens);
     }
+  }
+}
+
+TEST(PoolLearners, FailIfTheOracleChangesItsFeatures) {
+  Random random(22, 0, "changed");
+  const Search::Setup setup{.features = make_pool("gaussian", 9, 2, random), .repeats = false};
+  const Search::Arms changed = make_pool("gaussian", 9, 2, random);
+  const std::vector<std::uint8_t> closed(9);
+  for (const char* type : {"nearest", "nearest-adaptive", "knn-search", "ens"}) {
+    Workbench bench;
+    const auto learner = bench.learner<Search>(type, "", setup);
+    EXPECT_THAT([&] { learner->act({changed, closed}); },
+                ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("needs fixed items")));
   }
 }
 

@@ -25,7 +25,8 @@ class CoverOracles : public Tables {
                        const std::string& file = "4 4\n1 1 1 1\n1 1\n1 2\n1 3\n1 4\n") const {
     write("scp.txt", file);
     return fmt::format(
-        "horizon = {}\nlearner = [{{ type = 'fixed' }}]\n[oracle]\ntype = 'set-cover'\npath = "
+        "ties = 'lowest'\nhorizon = {}\nlearner = [{{ type = 'fixed' }}]\n[oracle]\ntype = "
+        "'set-cover'\npath = "
         "'{}'\n{}",
         horizon, path("scp.txt"), keys);
   }

@@ -1,24 +1,23 @@
 #include "sim/math/neighbours/neighbour_lists.hpp"
 #include "sim/math/neighbours/reverse_neighbours.hpp"
+#include "sim/math/neighbours/search_methods.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/plain.hpp"
 
 namespace askbench::test {
 namespace {
 
-using Method = void (*)(const Matrix&, const Matrix&, std::size_t, const NeighbourSink&, Norm);
-
-class EachMethod : public ::testing::TestWithParam<Method> {
+class EachMethod : public ::testing::TestWithParam<SearchMethod> {
  protected:
   static std::vector<std::vector<Neighbour>> find(const Matrix& points, const Matrix& queries,
-                                                  std::size_t count, Norm norm = Norm::euclidean) {
+                                                  std::size_t count, Norm norm = Norm::euclidean,
+                                                  std::size_t spare = 0) {
     std::vector<std::vector<Neighbour>> found(queries.rows());
-    GetParam()(
-        *sparse_copy(points), *sparse_copy(queries), count,
-        [&](std::size_t query, std::span<const Neighbour> nearest) {
-          found[query].assign(nearest.begin(), nearest.end());
-        },
-        norm);
+    GetParam()(*sparse_copy(points), *sparse_copy(queries),
+               {std::min(count, points.rows()), spare, norm},
+               [&](std::size_t query, std::span<const Neighbour> nearest) {
+                 found[query].assign(nearest.begin(), nearest.end());
+               });
     return found;
   }
 
@@ -90,7 +89,7 @@ TEST_P(EachMethod, AgreesUnderTheManhattanNorm) {
 TEST(ReverseNeighbours, AreTheRowsWithinTheirShrinkingReach) {
   Random random(3, 0, "reverse");
   for (const std::string& kind : pool_kinds()) {
-    for (const std::size_t columns : {2, 5, 13, 128}) {  // The widest are enough for heads.
+    for (const std::size_t columns : {2, 5, 13, 128}) {  // The widest are enough for projections.
       const auto rows = make_pool(kind, columns < 128 ? 300 : 512, columns, random);
       const Norm norm = columns == 5 ? Norm::manhattan : Norm::euclidean;
       ReverseNeighbours index(*rows, norm);
@@ -116,13 +115,16 @@ TEST(EarlierRows, AreThoseOfAScanOfTheWindow) {
   Random random(3, 0, "earlier");
   const auto points = make_pool("lattice", 700, 3, random);
   for (const std::size_t window : {1, 70, 333, 10'000}) {
-    NeighbourLists lists(points->rows(), 5);
-    show_earlier_rows(points, 10, window, Norm::euclidean, lists);
+    const TieOrder ties(window);
+    NeighbourLists lists(points->rows(), 5, ties);
+    show_earlier_rows(
+        points, [](std::uint32_t row) { return 10 + row; }, window, Norm::euclidean, lists);
     for (std::size_t row = 0; row < points->rows(); row += 3) {
       const std::size_t first = row - std::min(row, window);
       auto plain = plain_neighbours(*row_range(points, first, row), points->row(row));
-      plain.resize(std::min<std::size_t>(plain.size(), 5));
       for (Neighbour& each : plain) each.id += static_cast<std::uint32_t>(first + 10);
+      std::ranges::sort(plain, NearerFirst{ties});
+      plain.resize(std::min<std::size_t>(plain.size(), 5));
       ASSERT_TRUE(std::ranges::equal(lists[row], plain)) << window << ' ' << row;
     }
   }
@@ -155,6 +157,22 @@ TEST_P(EachMethod, IdenticalPointsComeInOrderOfId) {
   const DenseMatrix points(2, std::vector(60, 0.1));
   EXPECT_THAT(ids(find(points, points, 7)[29]), ElementsAre(0, 1, 2, 3, 4, 5, 6));
   EXPECT_EQ(find(points, points, 21)[29].back().id, 20);
+}
+
+TEST_P(EachMethod, AddsSparePointsThatTieWithTheLast) {
+  Random random(8, 0, "spare");
+  const auto points = make_pool("lattice", 400, 3, random);
+  const auto queries = row_range(points, 0, 20);
+  for (const auto& [count, spare] : {std::pair{9U, 3U}, {9U, 400U}, {300U, 400U}}) {
+    const auto found = find(*points, *queries, count, Norm::euclidean, spare);
+    for (std::size_t query = 0; query < found.size(); ++query) {
+      const auto plain = plain_neighbours(*points, queries->row(query));
+      const std::span rest = std::span(plain).subspan(count);
+      const auto tied = std::ranges::count(rest, plain[count - 1].distance, &Neighbour::distance);
+      ASSERT_EQ(found[query].size(), count + std::min<std::size_t>(spare, tied));
+      ASSERT_EQ(found[query].back().distance, plain[count - 1].distance);
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Neighbours, EachMethod,

@@ -14,34 +14,21 @@
 namespace askbench {
 namespace {
 
-/// Safe-EMMA's usual k and k'.
-constexpr std::size_t cover_k = 7;
-constexpr std::size_t neighbourhood = 21;
-/// Each target point is linked to so many others, and a test point hears from so many.
-constexpr std::size_t links = 8;
-constexpr std::size_t voters = 5;
-
 class Surveyor final : public Adaptation::Learner {
  public:
   explicit Surveyor(const Briefing<Adaptation>& briefing)
       : setup_(briefing.setup),
-        geometry_(Geometry::of(setup_, briefing.parameters["distance"].text())),
+        geometry_(briefing),
         trust_(briefing.parameters["trust"].real()),
-        spreader_(setup_.derived->get(briefing.parameters["distance"].text(),
-                                      [&] { return TargetGraph(geometry_, links); }),
-                  briefing.parameters["spread"].real()),
+        graph_(geometry_, links),
+        spreader_(graph_, briefing.parameters["spread"].real()),
         sites_(setup_.target->rows()) {
     const auto& around = geometry_.neighbourhoods(neighbourhood);
-    const auto deficits = deficits_of(geometry_, cover_k, neighbourhood);
-    const auto cover =
-        greedy_multiset_cover(around, geometry_.sources(), deficits, safe_set(deficits));
+    const MultisetCover problem(geometry_, cover_k, neighbourhood);
+    const std::vector<Item> cover = problem.greedy_cover(problem.safe_set());
     left_ = std::ceil(briefing.parameters["labels"].real() * static_cast<double>(cover.size()));
-    std::vector<Item> order = first_items(sites_.size());
-    Random(briefing.random)
-        .shuffle(std::span(order));  // Uncertainties tie, and files are often sorted.
     for (Item x = 0; x < sites_.size(); ++x) {
-      sites_[x].lot = order[x];
-      for (std::size_t rank = 0; rank < around.width; ++rank)
+      for (std::size_t rank = 0; rank < around.width(); ++rank)
         hear(around[x][rank], rank, sites_[x].all);
       reconsider(x);
     }
@@ -50,12 +37,12 @@ class Surveyor final : public Adaptation::Learner {
   Move act(const Adaptation::Context& /*context*/) override {
     if (left_-- < 1) return Done{};
     while (true) {
-      const auto [filed, lot, x] = open_.top();
+      const auto [filed, precedence, x] = open_.top();
       open_.pop();
       Site& site = sites_[x];
       if (site.asked || site.filed != filed) continue;
       site.filed = -1;
-      if (doubt(site) < filed) {
+      if (uncertainty(site) < filed) {
         reconsider(x);
         continue;
       }
@@ -77,57 +64,68 @@ class Surveyor final : public Adaptation::Learner {
 
   std::vector<Adaptation::Label> predict(const Adaptation::Points& points) const override {
     const auto& embedded = geometry_.embedded(points);
-    const NeighbourLists& sources = geometry_.nearest_sources(embedded, neighbourhood - 1);
-    const NeighbourLists& targets = geometry_.nearest_targets(embedded, neighbourhood - 1);
+    const TrialNeighbours& sources = geometry_.nearest_sources(embedded, neighbourhood - 1);
+    const TrialNeighbours& targets = geometry_.nearest_targets(embedded, neighbourhood - 1);
     std::vector<Adaptation::Label> predicted(points->rows());
-    std::vector<Neighbour> both;
+    const NearerFirst nearer{geometry_.ties()};
     for (std::size_t i = 0; i < predicted.size(); ++i) {
-      ClassVotes ballot;
-      both.clear();
-      std::ranges::merge(sources[i], targets[i], std::back_inserter(both), std::less{});
-      for (std::size_t rank = 0; rank < std::min(both.size(), neighbourhood - 1); ++rank)
-        hear(both[rank].id, rank, ballot);
+      ClassVotes votes;
+      // The two lists are merged, to find each source point's rank among all the neighbours.
+      for (std::size_t from_source = 0, rank = 0;
+           rank < neighbourhood - 1 && from_source < sources.width(); ++rank) {
+        const std::size_t from_target = rank - from_source;
+        if (from_target == targets.width() ||
+            nearer(sources.at(i, from_source), targets.at(i, from_target)))
+          hear(sources[i][from_source++], rank, votes);
+      }
       for (std::size_t rank = 0; rank < std::min(targets[i].size(), voters); ++rank) {
         const double share = 0.44 / static_cast<double>(1 + rank);  // The five add up to 1.
-        ballot.add(sites_[targets[i][rank].id - geometry_.sources()].bought, share);
+        votes.add(sites_[targets[i][rank] - geometry_.sources()].bought, share);
       }
       // Where nothing else is known, the nearest source point decides.
-      ballot.add((*setup_.source.labels)[sources[i][0].id], 1e-6);
-      predicted[i] = ballot.winner();
+      votes.add((*setup_.source.labels)[sources[i][0]], 1e-6);
+      predicted[i] = votes.winner();
     }
     return predicted;
   }
 
  private:
+  // Safe-EMMA's default k and k'.
+  static constexpr std::size_t cover_k = 7;
+  static constexpr std::size_t neighbourhood = 21;
+  static constexpr std::size_t links = 8;   ///< Each target point is linked to so many others.
+  static constexpr std::size_t voters = 5;  ///< So many target points pass votes to a test point.
+
   /// A target point.
   struct Site {
-    ClassVotes bought;
-    ClassVotes all;
+    ClassVotes bought;   ///< The votes of the labels bought.
+    ClassVotes all;      ///< Those and the source's.
     double pending = 0;  ///< The influence of the queries that are still out.
-    double filed = -1;   ///< The doubt under which it waits in `open_`: never less than its own.
-    Item lot = 0;
+    double filed = -1;   ///< Its key in `open_`, at least its uncertainty; -1 if it has none.
     bool asked = false;
   };
 
   /// A source point's vote falls with its rank among all the neighbours. Twenty add up to `trust`.
-  void hear(std::uint32_t id, std::size_t rank, ClassVotes& ballot) const {
+  void hear(std::uint32_t id, std::size_t rank, ClassVotes& votes) const {
     const auto place = static_cast<double>(3 + rank);
     if (id < geometry_.sources())
-      ballot.add((*setup_.source.labels)[id], trust_ / (0.837 * place * std::sqrt(place)));
+      votes.add((*setup_.source.labels)[id], trust_ / (0.837 * place * std::sqrt(place)));
   }
 
-  double doubt(const Site& site) const {
-    return site.all.doubt(setup_.classes.size(), site.pending);
+  double uncertainty(const Site& site) const {
+    return site.all.uncertainty(setup_.classes.size(), site.pending);
   }
 
+  /// Files a point again if its uncertainty has risen. A fall is noticed when the point leads.
   void reconsider(Item x) {
     Site& site = sites_[x];
-    if (site.asked || doubt(site) <= site.filed) return;
-    site.filed = doubt(site);
-    open_.emplace(site.filed, site.lot, x);
+    if (site.asked || uncertainty(site) <= site.filed) return;
+    site.filed = uncertainty(site);
+    open_.emplace(site.filed, ~geometry_.ties().rank(x), x);
   }
 
-  /// Keeps further queries away from one that is out, or lets them back.
+  /// Adds a query's influence to what is pending (change = 1), which keeps further queries away
+  /// from it, or takes that back (change = -1).
   void await(Item item, double change) {
     for (const auto [x, strength] : spreader_.from(item)) {
       sites_[x].pending += change * strength;
@@ -136,11 +134,13 @@ class Surveyor final : public Adaptation::Learner {
   }
 
   const Adaptation::Setup& setup_;
-  const Geometry& geometry_;
+  Geometry geometry_;
   double trust_;
+  TargetGraph graph_;
   LabelSpreader spreader_;
   std::vector<Site> sites_;
-  std::priority_queue<std::tuple<double, Item, Item>> open_;
+  /// Each point with its filed uncertainty and its precedence in ties, the greatest first.
+  std::priority_queue<std::tuple<double, std::uint64_t, Item>> open_;
   double left_ = 0;
 };
 
@@ -158,7 +158,6 @@ void add_surveyor(Registry& registry) {
                       {"spread", types::real_within(0.1, 0.99), 0.92,
                        "the share of a label's influence that goes on at each step in the graph"},
                       Geometry::parameter()},
-       .capabilities = {Capability::randomised},
        .needs = {Trait::whole_target, Trait::classes}});
 }
 

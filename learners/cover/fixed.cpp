@@ -6,33 +6,24 @@
 namespace askbench {
 namespace {
 
-/// Plays some listed items first and then the others by id, or else a new random ordering each
-/// round.
-class PlainOrdering final : public Cover::Learner {
+/// Plays the listed items first, and then the others by id.
+class FixedOrdering final : public Cover::Learner {
  public:
-  PlainOrdering(const Briefing<Cover>& briefing, bool shuffles)
-      : shuffles_(shuffles), random_(briefing.random) {
+  explicit FixedOrdering(const Briefing<Cover>& briefing) {
     std::vector<bool> listed(briefing.setup.items());
-    if (!shuffles) {
-      for (const Value& item : briefing.parameters["order"].list())
-        listed[order_.emplace_back(static_cast<Item>(item.count()))] = true;
-    }
+    for (const Value& item : briefing.parameters["order"].list())
+      listed[order_.emplace_back(static_cast<Item>(item.count()))] = true;
     for (Item item = 0; item < listed.size(); ++item) {
       if (!listed[item]) order_.push_back(item);
     }
   }
 
-  Move act(const Cover::Context& /*context*/) override {
-    if (shuffles_) random_.shuffle(std::span(order_));
-    return order_;
-  }
+  Move act(const Cover::Context& /*context*/) override { return order_; }
 
   void observe(Ticket /*ticket*/, const Cover::Action& /*order*/,
                const Cover::Feedback& /*feedback*/) override {}
 
  private:
-  bool shuffles_;
-  Random random_;
   Cover::Action order_;
 };
 
@@ -47,18 +38,13 @@ void check_order(const Parameters& parameters, const Outline& outline) {
 
 }  // namespace
 
-void add_plain_orderings(Registry& registry) {
-  registry.add_learner<Cover, PlainOrdering>({.name = "random",
-                                              .summary = "Plays a uniformly random ordering.",
-                                              .capabilities = {Capability::randomised}},
-                                             true);
-  registry.add_learner<Cover, PlainOrdering>(
+void add_fixed_ordering(Registry& registry) {
+  registry.add_learner<Cover, FixedOrdering>(
       {.name = "fixed",
        .summary = "Always plays one ordering.",
        .parameters = {{"order", types::list_of(types::whole(0)), Value::List{},
                        "the first items; the others follow by id"}},
-       .check = check_order},
-      false);
+       .check = check_order});
 }
 
 }  // namespace askbench
