@@ -27,6 +27,12 @@ ExitStatus leaderboard_command(const Call& call) {
   Leaderboard board;
   std::string failures;
   supervise(call, [&](StoredRun& run) {
+    // A task that would be refused is found before any is played.
+    for (const Task& task : tasks) {
+      if (call.has("output") && task.lacking.empty() && !std::filesystem::is_empty(folder))
+        run.admit_ahead(prepare_scenario(task.scenario, call.registry),
+                        folder / (task.name + ".h5"));
+    }
     for (const Task& task : tasks) {
       if (!task.lacking.empty()) {
         board.skip(task.name, task.lacking);

@@ -27,55 +27,44 @@ std::vector<std::size_t> drawn_checkpoints(const Results& results) {
   return checkpoints;
 }
 
-/// One learner's scores at each checkpoint that is drawn.
-std::vector<TrialScores> scores_along(const Results& results, const Results::Metric& metric,
-                                      Cell cell) {
-  const std::vector<std::size_t> checkpoints = drawn_checkpoints(results);
-  std::vector<TrialScores> columns(checkpoints.size());
-  for (; cell.trial < results.trials; ++cell.trial) {
-    const Usage usage = results.usage(cell);
-    for (std::size_t i = 0; i < checkpoints.size(); ++i)
-      columns[i].push_back(score_trial(results, metric, cell, usage, checkpoints[i]));
-  }
-  return columns;
-}
-
 /// A learner's means at the checkpoints that are drawn, and where they stand along an axis.
 struct MeanCurve {
-  MeanCurve(const Results& results, const Results::Metric& metric, const std::string& axis,
-            const Cell& cell) {
-    const std::vector<std::size_t> checkpoints = drawn_checkpoints(results);
-    const std::vector<TrialScores> scores = scores_along(results, metric, cell);
-    const std::vector<TrialScores> along =
-        axis == "step" ? std::vector<TrialScores>{}
-                       : scores_along(results, results.require_metric(axis), cell);
-    for (std::size_t i = 0; i < scores.size(); ++i) {
-      const Description& mean = means.emplace_back(metric.series, scores[i]);
-      if (!along.empty()) {
-        places.push_back(mean_place(metric.series, scores[i], along[i]));
-      } else if (needs_equal_rounds(metric.series)) {
-        places.push_back(mean.rounds);
-      } else {
-        places.push_back(static_cast<double>(results.steps_at(cell.point)[checkpoints[i]]));
-      }
-    }
-    unfinished = name_unfinished(scores.back());
-  }
-
-  /// The axis is averaged over the same trials as the metric.
-  static double mean_place(const Series& series, const TrialScores& scores,
-                           const TrialScores& along) {
-    std::vector<double> values;
-    for (std::size_t trial = 0; trial < scores.size(); ++trial) {
-      if (describes(series, scores[trial])) values.push_back(along[trial].value);
-    }
-    return estimate_present(std::move(values)).mean;
-  }
-
   std::vector<Description> means;
   std::vector<double> places;
   std::string unfinished;
 };
+
+MeanCurve mean_curve(const Results& results, const Results::Metric& metric, const std::string& axis,
+                     Cell cell) {
+  const std::vector<std::size_t> checkpoints = drawn_checkpoints(results);
+  const Results::Metric* along = axis == "step" ? nullptr : &results.require_metric(axis);
+  std::vector<Describer> columns(checkpoints.size());
+  // The axis is averaged over the same trials as the metric.
+  Grid places(checkpoints.size());
+  TrialScores last_scores(results.trials);
+  for (; cell.trial < results.trials; ++cell.trial) {
+    const Usage usage = results.usage(cell);
+    const auto row = metric.row(cell);
+    const auto spent = along == nullptr || along == &metric ? row : along->row(cell);
+    for (std::size_t i = 0; i < checkpoints.size(); ++i) {
+      last_scores[cell.trial] = score_trial(results, metric, cell, usage, checkpoints[i], row);
+      if (columns[i].add(metric.series, last_scores[cell.trial]) && along != nullptr)
+        places[i].push_back(spent[checkpoints[i]]);
+    }
+  }
+  MeanCurve curve{{}, {}, name_unfinished(last_scores)};
+  for (std::size_t i = 0; i < checkpoints.size(); ++i) {
+    const Description& mean = curve.means.emplace_back(columns[i].description());
+    if (along != nullptr) {
+      curve.places.push_back(estimate_present(std::move(places[i])).mean);
+    } else if (needs_equal_rounds(metric.series)) {
+      curve.places.push_back(mean.rounds);
+    } else {
+      curve.places.push_back(static_cast<double>(results.steps_at(cell.point)[checkpoints[i]]));
+    }
+  }
+  return curve;
+}
 
 /// Draws a learner's means as a curve. Those that leave out unfinished trials are only the
 /// survivors', so they are dots with a name of their own.
@@ -85,7 +74,7 @@ void add_learner(const Results& results, Item learner, std::span<const double> p
   const std::string name = printable(results.learners[learner]);
   Figure::Layer curve{
       Mark::curve, unfinished.empty() ? name : fmt::format("{} ({})", name, unfinished), learner};
-  Figure::Layer survivors{Mark::dots, name + ", finished trials only", learner};
+  Figure::Layer survivors{Mark::dots, name + ", of the trials that got there", learner};
   for (std::size_t i = 0; i < means.size(); ++i) {
     if (means[i].estimate.count > 0)
       (means[i].left_out == 0 ? curve : survivors)
@@ -102,8 +91,8 @@ void add_hindsight(const Results& results, const Results::Metric& metric, const 
   if (metric.series.name != results.about("reference_level") || regret == nullptr ||
       std::ranges::count(results.learners, results.about("reference")) > 0)
     return;
-  const MeanCurve own(results, metric, axis, cell);
-  const MeanCurve regrets(results, *regret, "step", cell);
+  const MeanCurve own = mean_curve(results, metric, axis, cell);
+  const MeanCurve regrets = mean_curve(results, *regret, "step", cell);
   // Against an adversary, each learner has its own.
   Figure::Layer& layer = figure.layers.emplace_back(
       Figure::Layer{Mark::guide, "hindsight for " + printable(results.learners[cell.learner]), 0});
@@ -150,7 +139,7 @@ Figure learning_curves(const Results& results, const Results::Metric& metric,
   Figure figure{titled(results, printable(results.describe_point(point))), axis,
                 metric.series.name};
   for (const Item learner : learners) {
-    MeanCurve curve(results, metric, axis, {point, learner});
+    MeanCurve curve = mean_curve(results, metric, axis, {point, learner});
     // Of the checkpoints at one place, as after a learner has stopped, the last is drawn.
     for (std::size_t i = 0; i + 1 < curve.places.size(); ++i) {
       if (curve.places[i] == curve.places[i + 1]) curve.means[i].estimate.count = 0;
@@ -191,7 +180,7 @@ Figure sweep_curves(const Results& results, const Results::Metric& metric, const
     for (const Item learner : learners)
       scores.push_back(final_scores(results, metric, each, learner));
     for (std::size_t i = 0; i < learners.size(); ++i)
-      means[i].emplace_back(metric.series, scores[i]);
+      means[i].push_back(describe_scores(metric.series, scores[i]));
     hold_against_rivals(metric.series, scores);
     for (std::size_t i = 0; i < learners.size(); ++i)
       std::ranges::copy_if(scores[i], std::back_inserter(unfinished[i]), &TrialScore::unfinished);

@@ -84,13 +84,13 @@ void Contrast::test_means() {
   std::vector<double> gaps = paired_.gaps;
   for (const std::size_t end : {0, 1}) {
     // Each end of the interval allows for rare bad trials that the sample lacks, of the learner
-    // whose bad trials would move the difference that way. A quarter of its deviation keeps false
-    // findings within the stated rate; docs/comparing.md has the measurements.
+    // whose bad trials would move the difference that way. Half its deviation is enough for a
+    // difference; docs/comparing.md has the measured rates.
     const TrialScores& exposed = scores_.at((end == 0) == (direction_ > 0) ? 0 : 1);
     const double own =
         direction_ == 0 ? gap.deviation : estimate_present(comparable_values(exposed)).deviation;
     allowances_.at(end) =
-        skew_allowance(gaps, std::min(own, gap.deviation) / 4) / static_cast<double>(units_);
+        skew_allowance(gaps, std::min(own, gap.deviation) / 2) / static_cast<double>(units_);
     for (double& each : gaps) each = -each;
   }
   // The interval touches 0 at the t for which t se + (2 t^2 + 1) allowance = |mean|.

@@ -12,8 +12,9 @@ double queries_needed(const Results& results, const Results::Metric& metric, con
   const bool higher = higher_is_better(metric.series);
   const Results::Metric* queries = results.metric("queries");
   const Usage usage = results.usage(cell);
+  const auto row = metric.row(cell);
   for (std::size_t checkpoint = 0; checkpoint < results.checkpoints; ++checkpoint) {
-    const TrialScore score = score_trial(results, metric, cell, usage, checkpoint);
+    const TrialScore score = score_trial(results, metric, cell, usage, checkpoint, row);
     if (!score.scored() || (higher ? score.value < level : score.value > level)) continue;
     if (queries != nullptr) return queries->row(cell)[checkpoint];
     return std::fmin(usage.queries, static_cast<double>(results.steps_at(cell.point)[checkpoint]));

@@ -32,6 +32,15 @@ std::optional<RankKey> rank_key(const TrialScores& scores, double sign, double w
                  std::isnan(mean) ? HUGE_VAL : mean};
 }
 
+bool describes(const Series& series, const TrialScore& score) {
+  using enum TrialScore::Kind;
+  if (score.kind != quit && score.kind != stalled)
+    return score.scored() || score.kind == fewer_rounds;
+  const bool fact = series.writer == Writer::engine || series.writer == Writer::labelers ||
+                    series.writer == Writer::monitor;
+  return !std::isnan(score.value) && (fact || !series.flattered_by_stopping());
+}
+
 /// Marks the trials in which `own` played fewer rounds than a rival. `rounds` are those of the
 /// scored trials, and NaN for the others.
 void mark_fewer_rounds(const Series& series, TrialScores& own, std::span<const double> rounds,
@@ -57,14 +66,19 @@ bool needs_equal_rounds(const Series& series) {
 
 TrialScore score_trial(const Results& results, const Results::Metric& metric, const Cell& cell,
                        const Usage& usage, std::size_t checkpoint) {
+  return score_trial(results, metric, cell, usage, checkpoint, metric.row(cell));
+}
+
+TrialScore score_trial(const Results& results, const Results::Metric& metric, const Cell& cell,
+                       const Usage& usage, std::size_t checkpoint, std::span<const double> row) {
   using enum TrialScore::Kind;
   const Status status = results.status(cell);
   if (status == Status::missing || !metric.recorded_by(cell.learner)) return {absent};
   if (status == Status::failed) return {failed};
   const auto steps = results.steps_at(cell.point);
   const auto step = static_cast<double>(steps[checkpoint]);
-  TrialScore score{scored, metric.row(cell)[checkpoint], std::min(usage.steps, step),
-                   status == Status::done, usage.waits > 0};
+  TrialScore score{scored, row[checkpoint], std::min(usage.steps, step), status == Status::done,
+                   usage.waits > 0};
   const bool got_there = step <= usage.steps && steps[checkpoint] < steps.back();
   const bool goal = metric.series.accrual == Accrual::goal;
   // What a trial does after it has reached a goal cannot change when it did.
@@ -112,28 +126,25 @@ void hold_against_rivals(const Series& series, std::span<TrialScores> learners) 
   }
 }
 
-bool describes(const Series& series, const TrialScore& score) {
-  using enum TrialScore::Kind;
-  if (score.kind != quit && score.kind != stalled)
-    return score.scored() || score.kind == fewer_rounds;
-  const bool fact = series.writer == Writer::engine || series.writer == Writer::labelers ||
-                    series.writer == Writer::monitor;
-  return !std::isnan(score.value) && (fact || !series.flattered_by_stopping());
+bool Describer::add(const Series& series, const TrialScore& score) {
+  if (!describes(series, score)) {
+    left_out_ += score.unfinished() ? 1 : 0;
+    return false;
+  }
+  values_.push_back(score.value);
+  total_rounds_ += score.rounds;
+  return true;
 }
 
-Description::Description(const Series& series, const TrialScores& scores) {
-  std::vector<double> values;
-  double total_rounds = 0;
-  for (const TrialScore& score : scores) {
-    if (describes(series, score)) {
-      values.push_back(score.value);
-      total_rounds += score.rounds;
-    } else if (score.unfinished()) {
-      ++left_out;
-    }
-  }
-  estimate = estimate_mean(values);
-  if (!values.empty()) rounds = total_rounds / static_cast<double>(values.size());
+Description Describer::description() const {
+  return {estimate_mean(values_), left_out_,
+          values_.empty() ? std::nan("") : total_rounds_ / static_cast<double>(values_.size())};
+}
+
+Description describe_scores(const Series& series, const TrialScores& scores) {
+  Describer describer;
+  for (const TrialScore& score : scores) describer.add(series, score);
+  return describer.description();
 }
 
 std::vector<double> scored_values(const TrialScores& scores) {

@@ -51,6 +51,9 @@ bool needs_equal_rounds(const Series& series);
 /// A trial by itself. `usage` is `results.usage(cell)`.
 TrialScore score_trial(const Results& results, const Results::Metric& metric, const Cell& cell,
                        const Usage& usage, std::size_t checkpoint);
+/// The same from the trial's row of the metric, which saves reading it for each checkpoint.
+TrialScore score_trial(const Results& results, const Results::Metric& metric, const Cell& cell,
+                       const Usage& usage, std::size_t checkpoint, std::span<const double> row);
 /// Each trial of a learner by itself, at its end.
 TrialScores final_scores(const Results& results, const Results::Metric& metric, std::size_t point,
                          std::size_t learner);
@@ -60,21 +63,30 @@ TrialScores final_scores(const Results& results, const Results::Metric& metric, 
 /// not marked unless the same learner falls short more than chance explains.
 void hold_against_rivals(const Series& series, std::span<TrialScores> learners);
 
-/// Whether a trial's value belongs in a mean that describes a learner. Unlike a judgement, that
-/// keeps what a trial had spent or found when it quit or stalled, but no loss at steps that it
-/// never reached.
-bool describes(const Series& series, const TrialScore& score);
-
-/// The mean of such values.
+/// A mean that describes a learner. Unlike a judgement, it keeps what a trial had spent or found
+/// when it quit or stalled, but no loss at steps that the trial never reached.
 struct Description {
-  Description(const Series& series, const TrialScores& scores);
-
   Estimate estimate{};
   /// The unfinished trials that it leaves out. Unless there are none, it is only the survivors'
   /// mean.
   std::size_t left_out = 0;
   double rounds = std::nan("");  ///< The mean number of rounds that its values cover.
 };
+
+/// Builds a description trial by trial.
+class Describer {
+ public:
+  /// Returns whether the score belongs in the mean.
+  bool add(const Series& series, const TrialScore& score);
+  Description description() const;
+
+ private:
+  std::vector<double> values_;
+  std::size_t left_out_ = 0;
+  double total_rounds_ = 0;
+};
+
+Description describe_scores(const Series& series, const TrialScores& scores);
 
 /// The values of the trials that were scored, and NaN for the others.
 std::vector<double> scored_values(const TrialScores& scores);

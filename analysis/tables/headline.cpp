@@ -8,7 +8,8 @@ namespace askbench {
 namespace {
 
 Description final_mean(const Results& results, std::size_t learner) {
-  return {results.headline().series, final_scores(results, results.headline(), 0, learner)};
+  return describe_scores(results.headline().series,
+                         final_scores(results, results.headline(), 0, learner));
 }
 
 std::string lone_learner(const Results& results, std::size_t learner) {

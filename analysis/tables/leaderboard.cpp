@@ -49,7 +49,7 @@ void Leaderboard::add(const Results& results, const Results::Metric& metric) {
                                  : scores[static_cast<std::size_t>(best - places.begin())];
   Task task{results.about("name"), metric.series.name, {}, fixed_data_note(results)};
   for (std::size_t learner = 0; learner < places.size(); ++learner) {
-    const Description described(metric.series, scores[learner]);
+    const Description described = describe_scores(metric.series, scores[learner]);
     task.rows.push_back({results.learners[learner],
                          described.left_out == 0 ? described.estimate : estimate_mean({}),
                          mean_queries(Terms(results, 0, learner)),

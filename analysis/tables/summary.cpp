@@ -33,7 +33,7 @@ Group summarise(const Results& results, std::size_t point, std::size_t learner) 
     for (Cell cell{point, learner, 0}; cell.trial < results.trials; ++cell.trial)
       scores[cell.trial] =
           score_trial(results, metric, cell, terms.usage[cell.trial], results.checkpoints - 1);
-    group.means.emplace_back(metric.series, scores);
+    group.means.push_back(describe_scores(metric.series, scores));
   }
   return group;
 }

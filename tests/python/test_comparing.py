@@ -118,7 +118,7 @@ def test_stalls_are_named_and_are_a_regression(askbench, ask, play, tmp_path):
     assert f"in the {20 - stalls} of 20 that finished" in askbench("summary", lossy).stdout
     assert legend(bench.read(tmp_path / lossy).plot().svg) >= {
         f"random ({stalls} stalled)",
-        "random, finished trials only",
+        "random, of the trials that got there",
     }
 
 
@@ -166,7 +166,7 @@ def test_a_budget_is_read_exactly_whatever_was_recorded(ask, play, tmp_path, axi
 
 
 def test_a_budget_that_cannot_be_replayed_is_refused(askbench, play, tmp_path):
-    (tmp_path / "d.csv").write_text("x,y\n" + "".join(f"{i},{i % 2}\n" for i in range(60)))
+    (tmp_path / "d.csv").write_text("x,y\n" + "".join(f"{i % 7 / 3},{i % 2}\n" for i in range(60)))
     file = play(
         """trials = 3
         horizon = 40

@@ -2,6 +2,7 @@
 
 import csv
 import html.parser
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -73,7 +74,8 @@ def test_names_stay_text_in_a_figure_and_keep_their_lines(results, askbench, tmp
     askbench("plot", "r.h5", "--metric", "regret", "--x", "time", "--log", "y")
     svg = (tmp_path / "r.svg").read_text()
     assert texts(svg) >= {*NAMES, "time", "regret"}
-    assert svg == results.plot("regret", x="time", log="y")._repr_svg_()
+    unstamped = re.sub("<!-- Written by .*\n", "", svg)
+    assert unstamped == results.plot("regret", x="time", log="y")._repr_svg_()
     assert len({dashes for _, dashes in lines(svg).values()}) == 4
     assert lines(results.plot(learners=NAMES[2]).svg) == {NAMES[2]: lines(svg)[NAMES[2]]}
     assert not (tmp_path / "run").exists()
@@ -103,7 +105,7 @@ def test_the_report_stands_alone_and_has_every_part(results, askbench, tmp_path)
 
 def test_a_report_does_without_data_that_has_gone(tmp_path):
     (tmp_path / "d.csv").write_text(
-        "a,b,c,y\n" + "".join(f"{i},{i % 7},{i % 3},{i % 2}\n" for i in range(90))
+        "a,b,c,y\n" + "".join(f"{i % 11 / 4},{i % 7},{i % 3},{i % 2}\n" for i in range(90))
     )
     oracle = oracles.biased_shift(data={"path": tmp_path / "d.csv", "label_column": "y"})
     askbench.run(

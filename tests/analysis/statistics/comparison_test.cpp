@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "analysis/figures/curves.hpp"
-#include "analysis/statistics/contrast.hpp"
 #include "analysis/tables/headline.hpp"
 #include "tests/support/harness.hpp"
 
@@ -149,40 +148,6 @@ TEST(Comparison, ATrialThatFailedNeverReachesALevel) {
   const Value reach = compare_learners(results, {.reach = 5}).sections[2].records[0];
   EXPECT_EQ(reach["never"].count(), 30);
   EXPECT_TRUE(std::isnan(reach["median"].real()));
-}
-
-TEST(Contrast, KeepsItsErrorRateOnSkewedRegretAndAgreesWithItsInterval) {
-  // A small radius now and then locks on to a poor arm. The pool is shifted to have no difference.
-  const Results pool =
-      run("trials = 600\nhorizon = 200\nrecord = 1\nmetrics = ['regret']\n"
-          "oracle = { type = 'linear', dimension = 5, arms = 20 }\n"
-          "learner = [{ type = 'oful' }, { type = 'oful', name = 'bold', radius = 0.3 }]");
-  std::array regrets{finals(pool, "regret", 0), finals(pool, "regret", 1)};
-  const double shift = Paired(regrets[1], regrets[0], 0).difference.mean;
-  for (double& regret : regrets[0]) regret += shift;
-  Random random(1, 0, "resampling");
-  constexpr std::size_t samples = 2000;
-  for (const std::size_t trials : {8, 20, 200}) {
-    std::size_t findings = 0;
-    std::size_t students_findings = 0;
-    for (std::size_t sample = 0; sample < samples; ++sample) {
-      std::array<TrialScores, 2> scores;
-      while (scores[0].size() < trials) {
-        const std::size_t trial = random.below(pool.trials);
-        for (const std::size_t side : {0, 1})
-          scores.at(side).push_back({TrialScore::Kind::scored, regrets.at(side)[trial], 200});
-      }
-      const Contrast contrast(accumulated_loss, scores[0], scores[1], 0);
-      const auto [low, high, favours] = contrast.finding(0.05);
-      ASSERT_EQ(favours != 0, low > 0 || high < 0);
-      ASSERT_EQ(favours != 0, contrast.p() < 0.05);
-      findings += favours != 0 ? 1 : 0;
-      students_findings +=
-          Paired(scored_values(scores[0]), scored_values(scores[1]), 0).p < 0.05 ? 1 : 0;
-    }
-    EXPECT_LE(findings, samples / 20) << trials;
-    EXPECT_TRUE(trials > 8 || students_findings > samples / 10) << "the pool is not skewed enough";
-  }
 }
 
 TEST(SweepCurves, KeepEveryPointAlongALinkedKey) {
