@@ -150,6 +150,13 @@ def test_a_new_candidate_is_refused_before_tuning(askbench, refused, tmp_path):
     assert "3 computed, 3 reused" in askbench("run", "s.toml", *tuned(0, 1), *MORE, *points).stderr
 
 
+def test_a_leaderboard_is_refused_before_its_first_task(refused, tmp_path):
+    (tmp_path / "suite.toml").write_text(SCENARIO + 'task = [{ name = "one" }, { name = "two" }]')
+    (tmp_path / "board").mkdir()
+    (tmp_path / "board" / "two.h5").write_text("a thesis")
+    assert "left alone" in refused("leaderboard", "suite.toml", "-o", "board", "--overwrite")
+
+
 def test_the_later_of_two_rivals_is_refused_before_it_plays(askbench, start, wait_for, tmp_path):
     endless = ["run", "s.toml", "--set", "horizon=1e12", "--threads", "1"]
     first = start(*endless)
