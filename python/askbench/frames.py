@@ -45,6 +45,11 @@ def _coded(
     return Column(name, holds, tuple(spelled)), np.where(codes < 0, np.nan, codes)
 
 
+def _too_long(whole_numbers: Any) -> bool:
+    """Whether some could merge as doubles. Such numbers are nearly always ids."""
+    return bool((whole_numbers >= 2.0**53).any() or (whole_numbers <= -(2.0**53)).any())
+
+
 def _column(name: str, values: pd.Series) -> tuple[Column, Any]:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return _coded(name, values, "categories")
@@ -54,8 +59,7 @@ def _column(name: str, values: pd.Series) -> tuple[Column, Any]:
     if kind not in {"boolean", "decimal", "empty", "floating", "integer", "mixed-integer-float"}:
         return _coded(name, values, "text")
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
-    # As doubles, such long whole numbers could merge. They are nearly always ids.
-    if kind == "integer" and (np.abs(numbers) >= 2**53).any():
+    if kind == "integer" and _too_long(numbers):
         return _coded(name, values.astype(object), "text")
     return Column(name), numbers
 
@@ -74,13 +78,11 @@ def _vectors(values: pd.Series) -> Any:
 def _cells(frame: pd.DataFrame) -> tuple[Any, list[Column]]:
     """A matrix with NaN for each missing cell, and what its columns hold. The index is left out."""
     names = [str(name) for name in frame.columns]
-    dtypes = set(frame.dtypes)
-    if len(dtypes) == 1 and all(
-        isinstance(dtype, np.dtype)
-        and (dtype.kind == "f" or dtype.itemsize <= 4 and dtype.kind in "biu")
-        for dtype in dtypes
-    ):
-        return frame.to_numpy(), [Column(name) for name in names]  # Often without a copy.
+    dtype, *others = set(frame.dtypes) or {None}
+    if not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        cells = frame.to_numpy()  # Often without a copy.
+        if dtype.kind == "f" or not _too_long(cells):
+            return cells, [Column(name) for name in names]
     columns: list[Column] = []
     blocks = [np.empty((len(frame), 0))]
     for name, (_, values) in zip(names, frame.items(), strict=True):

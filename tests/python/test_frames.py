@@ -62,6 +62,12 @@ def test_dummies_and_object_arrays():
         assert positives == [0, 2]
 
 
+def test_long_whole_numbers_do_not_merge():
+    codes = pd.DataFrame({"code": 2**60 + np.array([0, 1, 1, 0])})
+    features, _ = understood(X=codes, y=list("pnpn"), categorical="code")
+    np.testing.assert_array_equal(features, [[1, 0], [0, 1], [0, 1], [1, 0]])
+
+
 def test_columns_meet_by_name():
     def error(target):
         source = pd.DataFrame({"a": np.arange(10) % 3 / 10 + [0, 9] * 5, "b": [9.0, 0] * 5})

@@ -52,8 +52,9 @@ std::string main_array(const Archive& archive, const std::vector<std::string>& n
                                 request.label_count ? "label_column" : "array", listed(names)));
 }
 
-Content split_cells(Cells cells, const Request& request, std::string layout) {
-  Content content = split_columns(std::move(cells.matrix), request);
+Content split_cells(Cells cells, const Request& request, std::string layout,
+                    std::span<const Column> columns = {}) {
+  Content content = split_columns(std::move(cells.matrix), request, columns);
   content.may_lack_numbers = cells.some_missing;
   content.layout = std::move(layout);
   return content;
@@ -66,13 +67,6 @@ Content read_main_array(const Archive& archive, const std::string& name, const R
     return sparse ? split_cells(read_scipy_sparse(*sparse), request, layout + ", sparse")
                   : read_array(archive.array(name), layout, request);
   });
-}
-
-Content read_frame(const Archive& frame, const Request& request) {
-  Content content =
-      split_columns(as_cells(frame.array(frame.names().at(0))).matrix, request, frame.columns());
-  content.layout = frame.format();
-  return content;
 }
 
 }  // namespace
@@ -94,8 +88,10 @@ Content read_array(Array array, std::string format, const Request& request) {
 }
 
 Content read_archive(const Archive& archive, const Request& request) {
-  if (!archive.columns().empty()) return read_frame(archive, request);
   const std::vector<std::string> names = archive.names();
+  if (!archive.columns().empty())
+    return split_cells(as_cells(archive.array(names.at(0))), request, archive.format(),
+                       archive.columns());
   Request by_index = request;
   std::erase_if(by_index.class_columns,
                 [](const Value& column) { return column.is<std::string>(); });
