@@ -13,6 +13,7 @@
 #include <atomic>
 #include <csignal>
 #include <mutex>
+#include <optional>
 
 #include "sim/error.hpp"
 #include "sim/math/buffer.hpp"

@@ -73,6 +73,7 @@ Content read_main_array(const Archive& archive, const std::string& name, const R
 
 std::vector<std::string> HeldArrays::names() const {
   std::vector<std::string> names;
+  names.reserve(arrays_.size());
   for (const auto& [name, array] : arrays_) names.push_back(name);
   return names;
 }

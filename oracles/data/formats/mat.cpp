@@ -173,6 +173,7 @@ class Mat final : public Archive {
   std::string format() const override { return "MAT"; }
   std::vector<std::string> names() const override {
     std::vector<std::string> names;
+    names.reserve(places_.size());
     for (const auto& [name, place] : places_) names.push_back(name);
     return names;
   }
@@ -244,13 +245,13 @@ class Mat final : public Archive {
                                     place.cells, most_parsed_bytes / sizeof(double)));
     }
     matio_complaint.clear();
-    const MatVariable whole(Mat_VarRead(file_.get(), place.path[0].c_str()), Mat_VarFree);
+    MatVariable whole(Mat_VarRead(file_.get(), place.path[0].c_str()), Mat_VarFree);
     matvar_t* part = whole.get();
     for (const std::string& field : std::span(place.path).subspan(1)) {
       if (part != nullptr) part = Mat_VarGetStructFieldByName(part, field.c_str(), 0);
     }
     if (part == nullptr || part->data == nullptr || !matio_complaint.empty()) refuse_mat();
-    return {whole, part};
+    return {std::move(whole), part};
   }
 
   Bytes bytes_;

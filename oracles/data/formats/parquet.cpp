@@ -7,7 +7,7 @@ ParquetOpener parquet_opener = nullptr;
 
 }  // namespace
 
-void set_parquet_opener(ParquetOpener opener) { parquet_opener = opener; }
+void set_parquet_opener(ParquetOpener opener) noexcept { parquet_opener = opener; }
 
 // A CSV file may start with a column named PAR1, so the first byte of a page's header is asked for
 // too, or else the closing signature.

@@ -9,7 +9,7 @@ namespace askbench {
 using ParquetOpener = std::unique_ptr<Archive> (*)(const Bytes& bytes);
 
 /// The Python package calls this as it is imported.
-void set_parquet_opener(ParquetOpener opener);
+void set_parquet_opener(ParquetOpener opener) noexcept;
 
 bool is_parquet(std::string_view bytes);
 
