@@ -82,7 +82,7 @@ class BudgetLocator {
     limits.push_back(most);
     std::ranges::sort(limits);
     std::vector<std::string> found;
-    const auto add_first_readable = [&](auto begin, auto end) {
+    const auto add_first_readable = [&](const auto& begin, const auto& end) {
       const auto limit = std::find_if(begin, end, [&](double each) { return readable(each); });
       if (limit != end) found.push_back(fmt::format("{}={}", reading_.axis, *limit));
     };
@@ -170,6 +170,17 @@ Usage usage_at(const Results& results, const Reading& reading, const Cell& cell,
   return usage;
 }
 
+/// A total over no rounds is 0. The rest are not known, as queries may have been paid for already.
+std::vector<double> values_before_first_step(const Results& results) {
+  std::vector<double> values(results.metrics.size());
+  std::ranges::transform(results.metrics, values.begin(), [](const Results::Metric& metric) {
+    const bool empty_sum =
+        metric.series.accrual == Accrual::total && metric.series.writer == Writer::referee;
+    return empty_sum ? 0 : std::nan("");
+  });
+  return values;
+}
+
 /// Results with one checkpoint, whose values and usage are held in memory and filled in by cell.
 class SnapshotResults {
  public:
@@ -236,9 +247,11 @@ double Usage::* Reading::amount() const {
 Results read_at(const Results& results, const Reading& reading, const Replay& replay) {
   if (reading.axis.empty()) return results;
   const BudgetLocator locator(results, reading);
+  const std::vector<double> at_start = values_before_first_step(results);
   SnapshotResults read(results);
   const auto keep = [&](const Cell& cell, bool ended, const Snapshot& snapshot) {
-    read.set(cell, ended ? results.status(cell) : Status::budget, snapshot.values,
+    read.set(cell, ended ? results.status(cell) : Status::budget,
+             snapshot.step == 0 ? at_start : snapshot.values,
              ended ? results.usage(cell) : usage_at(results, reading, cell, snapshot));
   };
   std::vector<Bracket> brackets;

@@ -10,6 +10,11 @@ namespace {
 
 int sign_of(double value) { return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0); }
 
+int direction_of(const Series& series) {
+  if (series.better == Better::neither) return 0;
+  return higher_is_better(series) ? 1 : -1;
+}
+
 /// A value over fewer rounds is compared as it stands. The learners' terms then differ, so the
 /// comparison names no winner.
 bool comparable(const TrialScore& score) {
@@ -64,7 +69,7 @@ struct SignTest {
 Contrast::Contrast(const Series& series, TrialScores first, TrialScores second, std::size_t tasks)
     : scores_(held_pair(series, std::move(first), std::move(second))),
       paired_(comparable_values(scores_[0]), comparable_values(scores_[1]), tasks),
-      direction_(series.better == Better::neither ? 0 : (higher_is_better(series) ? 1 : -1)),
+      direction_(direction_of(series)),
       by_signs_(!std::ranges::equal(scores_[0], scores_[1], {}, comparable, comparable)) {
   if (by_signs_) {
     test_signs(series, tasks);

@@ -109,7 +109,7 @@ double mention_spending(PairedUsage& usage) {
   return more_labels;
 }
 
-/// The learner whose budget most others share; of several, the one with the least.
+/// The learner whose budget most others share; of several, the one that used least.
 std::optional<std::size_t> usual_learner(const std::vector<std::vector<TermsGap>>& gaps,
                                          std::span<const std::size_t> finishers) {
   std::optional<std::size_t> usual;
@@ -118,8 +118,11 @@ std::optional<std::size_t> usual_learner(const std::vector<std::vector<TermsGap>
     const auto peers = std::ranges::count_if(
         finishers, [&](std::size_t other) { return gaps[learner][other].more_budget == 0; });
     if (peers == 1 && finishers.size() > 1) continue;
-    if (!usual || peers > most_peers ||
-        (peers == most_peers && gaps[learner][*usual].more_budget < 0)) {
+    const auto used_less = [&](std::size_t rival) {
+      const double more_budget = gaps[learner][rival].more_budget;
+      return more_budget < 0 || (more_budget == 0 && gaps[rival][learner].first_used_more);
+    };
+    if (!usual || peers > most_peers || (peers == most_peers && used_less(*usual))) {
       usual = learner;
       most_peers = peers;
     }

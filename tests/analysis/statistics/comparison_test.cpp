@@ -17,11 +17,13 @@ struct InventedTrial {
   Usage usage{.steps = 100, .queries = 100, .cost = 100, .time = 100};
 };
 
-const Series accumulated_loss{.name = "loss",
-                              .help = "",
-                              .better = Better::lower,
-                              .accrual = Accrual::total,
-                              .writer = Writer::referee};
+Series accumulated_loss() {
+  return {.name = "loss",
+          .help = "",
+          .better = Better::lower,
+          .accrual = Accrual::total,
+          .writer = Writer::referee};
+}
 
 /// Forty trials of the learners "a" and "b".
 Results invented(const Series& series, const std::function<InventedTrial(const Cell&)>& trial) {
@@ -61,7 +63,7 @@ double rank_of_a(const Results& results) {
 }
 
 TEST(Comparison, AlwaysReachingAGoalBeatsReachingItOnce) {
-  Series goal = accumulated_loss;
+  Series goal = accumulated_loss();
   goal.accrual = Accrual::goal;
   const Results results = invented(goal, [](const Cell& cell) {
     return InventedTrial{cell.learner == 0 && cell.trial > 0 ? std::nan("") : ahead_for_a(cell)};
@@ -75,7 +77,7 @@ TEST(Comparison, AlwaysReachingAGoalBeatsReachingItOnce) {
 TEST(Comparison, GivingUpTheHardTrialsNeverWins) {
   for (const Status status : {Status::failed, Status::quit, Status::stalled}) {
     // The value is carried forward, as in files of format 1.
-    const Results results = invented(accumulated_loss, [=](const Cell& cell) {
+    const Results results = invented(accumulated_loss(), [=](const Cell& cell) {
       return cell.learner == 0 && cell.trial < 2 ? InventedTrial{1, status, {.steps = 3}}
                                                  : InventedTrial{ahead_for_a(cell)};
     });
@@ -86,7 +88,7 @@ TEST(Comparison, GivingUpTheHardTrialsNeverWins) {
 }
 
 TEST(Comparison, ALossOverFewerRoundsRanksLast) {
-  const Results results = invented(accumulated_loss, [](const Cell& cell) {
+  const Results results = invented(accumulated_loss(), [](const Cell& cell) {
     const double rounds = cell.learner == 0 ? 98 : 99;
     return InventedTrial{ahead_for_a(cell), Status::budget, {.steps = rounds, .queries = rounds}};
   });
@@ -99,7 +101,7 @@ TEST(Comparison, ALossOverFewerRoundsRanksLast) {
 }
 
 TEST(Comparison, RoundsAndTimesThatDifferByChanceAreEqualTerms) {
-  const Results results = invented(accumulated_loss, [](const Cell& cell) {
+  const Results results = invented(accumulated_loss(), [](const Cell& cell) {
     Random random(1, cell.trial, cell.learner == 0 ? "a" : "b");
     const double rounds = 90 + std::floor(5 * random.uniform());
     return InventedTrial{ahead_for_a(cell),
@@ -113,7 +115,7 @@ TEST(Comparison, RoundsAndTimesThatDifferByChanceAreEqualTerms) {
 TEST(Comparison, ALearnerThatWaitedIsNotAhead) {
   // Files of format 1 do not count the waits.
   for (const double unknown : {0.0, std::nan("")}) {
-    const Results results = invented(accumulated_loss, [=](const Cell& cell) {
+    const Results results = invented(accumulated_loss(), [=](const Cell& cell) {
       InventedTrial trial{ahead_for_a(cell)};
       trial.usage.time = cell.learner == 0 ? 5000 : 100;
       trial.usage.waits = (cell.learner == 0 ? 7 : 0) + unknown;
@@ -140,10 +142,9 @@ TEST(Comparison, GoesByTheDeclaredDirection) {
 }
 
 TEST(Comparison, ATrialThatFailedNeverReachesALevel) {
-  const Results results = invented(accumulated_loss, [](const Cell& cell) {
-    return InventedTrial{1, cell.trial < 15   ? Status::failed
-                            : cell.trial < 30 ? Status::quit
-                                              : Status::horizon};
+  const Results results = invented(accumulated_loss(), [](const Cell& cell) {
+    constexpr std::array endings{Status::failed, Status::quit, Status::stalled, Status::horizon};
+    return InventedTrial{1, endings.at(cell.trial % 4)};
   });
   const Value reach = compare_learners(results, {.reach = 5}).sections[2].records[0];
   EXPECT_EQ(reach["never"].count(), 30);

@@ -74,7 +74,7 @@ TEST(Reading, IsAfterTheLastStepWithinABudget) {
   EXPECT_EQ(regret("cost=30"), 1.5);
   EXPECT_EQ(regret("step=1"), 0.5);
   EXPECT_EQ(regret("time=99"), 2);
-  EXPECT_TRUE(std::isnan(regret("time=1")));
+  EXPECT_EQ(regret("time=1"), 0);
   for (const char* bad : {"time", "time=", "regret=1", "cost=-1"})
     EXPECT_THAT(refusal([&] { regret(bad); }), HasSubstr("--at"));
 }
