@@ -121,7 +121,11 @@ def test_hdf5(search, kind):
 @pytest.mark.parametrize("names", [None, list("abcdef")])
 def test_pandas(search, options, names):
     pd.DataFrame(X / 7, columns=names).assign(kind=WORDS).to_csv("t.csv", **options)
-    assert search("path = 't.csv', label_column = -1", positive="'一'") == plain_search(X / 7)
+    data = "path = 't.csv', label_column = -1"
+    if names is None and options == {"index": False}:  # The header is 0,1,2,3,4,5,kind.
+        assert "header = true" in search(data, positive="'一'", status=2)
+        data += ", header = true"
+    assert search(data, positive="'一'") == plain_search(X / 7)
 
 
 def test_savetxt(search):

@@ -32,7 +32,7 @@ TEST_F(Idx, ReadsWiderTypesAsBigEndian) {
   write("float.idx", "\0\0\x0d\x01\0\0\0\x01\x3f\xc0\0\0"s);
   EXPECT_EQ(rows("path = 'float.idx'"), (Rows{{1.5}}));
   write("nan.idx", "\0\0\x0d\x01\0\0\0\x01\x7f\xc0\0\0"s);
-  EXPECT_THAT(refused("path = 'nan.idx'"), HasSubstr("row 0, column 0 (from 0): found nan"));
+  EXPECT_THAT(refused("path = 'nan.idx'"), HasSubstr("column 0 has no values"));
 }
 
 TEST_F(Idx, RefusesEveryTruncation) {
