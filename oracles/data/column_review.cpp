@@ -66,7 +66,7 @@ class ColumnReview {
     if (!findings_.empty()) refuse();
     std::erase_if(rows_, [&](std::uint32_t row) { return dropped_[row]; });
     if (rows_.empty())
-      description_["missing"].refuse("no row is left; `ignore` the columns with most gaps");
+      description_["missing"].refuse("no row is left, as each lacks its label or another value");
     return std::move(rows_);
   }
 
@@ -229,7 +229,8 @@ class ColumnReview {
     std::vector<std::string> others;
     if (!to_ignore_.empty()) {
       keys.push_back(extended("ignore", to_ignore_));
-      others.emplace_back("A column that is a feature after all goes under `as_features` instead.");
+      others.emplace_back(
+          "List a column under `ignore`, or under `as_features` if it is a feature after all.");
     }
     if (!to_encode_.empty()) {
       keys.push_back(description_["categorical"].is<Value::List>()
@@ -244,13 +245,15 @@ class ColumnReview {
     }
     if (has_similar_) {
       keys.emplace_back(R"(similar_classes = "merge")");
-      others.emplace_back(R"("keep" instead of "merge" keeps such spellings apart.)");
+      others.emplace_back(
+          R"("merge" makes one class of similar spellings, and "keep" keeps them apart.)");
     }
     const Value& path = description_["path"];
-    path.refuse(fmt::format(
-        "{}: these columns need a decision:\n  {}\nThese keys of the table settle them:\n  {}\n{}",
-        path.path().string(), fmt::join(findings_, "\n  "), fmt::join(keys, "\n  "),
-        fmt::join(others, "\n")));
+    path.refuse(
+        fmt::format("{}: these columns need a decision:\n  {}\n{}\nTo settle them, give the table "
+                    "these keys:\n  {}",
+                    path.path().string(), fmt::join(findings_, "\n  "), fmt::join(others, "\n"),
+                    fmt::join(keys, "\n  ")));
   }
 
   const Content& content_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <string>
 
+#include "oracles/data/cell_reader.hpp"
 #include "oracles/data/text.hpp"
 
 namespace askbench {
@@ -63,13 +64,6 @@ class RowNumbering {
   bool fell_ = false;
 };
 
-double sparse_cell(const SparseRows& rows, std::size_t row, std::uint32_t column) {
-  const auto columns = rows.columns_of(row);
-  const auto found = std::ranges::lower_bound(columns, column);
-  if (found == columns.end() || *found != column) return 0;
-  return rows.values_of(row)[static_cast<std::size_t>(found - columns.begin())];
-}
-
 }  // namespace
 
 bool is_id_header(std::string_view header) {
@@ -92,21 +86,19 @@ bool is_id_header(std::string_view header) {
 std::vector<std::uint32_t> columns_that_number_rows(const Matrix& matrix) {
   constexpr std::size_t least_rows = 20;
   if (matrix.rows() < least_rows) return {};
-  std::vector<double> values = matrix.row(0);
+  const std::vector<double> first = matrix.row(0);
   const std::vector<double> second = matrix.row(1);
   std::vector<RowNumbering> candidates;
-  for (std::uint32_t column = 0; column < values.size(); ++column) {
-    if (values[column] != second[column]) candidates.emplace_back(column, matrix.rows());
+  for (std::uint32_t column = 0; column < first.size(); ++column) {
+    if (first[column] != second[column]) candidates.emplace_back(column, matrix.rows());
   }
   // A measurement is ruled out within a few rows, so the rest of the matrix is seldom read.
-  const SparseRows* sparse = matrix.sparse();
+  CellReader reader(matrix);
   for (std::size_t row = 0; row < matrix.rows() && !candidates.empty(); ++row) {
-    if (sparse == nullptr) matrix.read(row, values);
+    const std::span<const double> values = reader.row(row);
     std::vector<RowNumbering> left;
     for (RowNumbering& each : candidates) {
-      if (each.add(sparse == nullptr ? values[each.column()]
-                                     : sparse_cell(*sparse, row, each.column())))
-        left.push_back(std::move(each));
+      if (each.add(values[each.column()])) left.push_back(std::move(each));
     }
     candidates = std::move(left);
   }

@@ -61,8 +61,6 @@ class LabelCollector {
       std::tie(last, id) = std::pair(number, id_of(number));
     ids_.push_back(id);
   }
-  void add(std::string_view spelling, std::size_t /*row*/) { add(spelling); }
-  static std::optional<std::size_t> first_missing() { return std::nullopt; }
   void reserve(std::size_t rows) { ids_.reserve(rows); }
 
   /// Adds the labels of later rows.

@@ -96,7 +96,7 @@ Content read_file(const Value& path, const Inputs& inputs, const Request& reques
   return from_file(path, inputs, [&](const Bytes& bytes) {
     const std::any* lent = inputs.lent(path);
     return lent == nullptr
-               ? read_content(bytes, path.path(), request)
+               ? read_content(bytes, request)
                : read_archive(*std::any_cast<std::shared_ptr<const Archive>>(*lent), request);
   });
 }

@@ -85,8 +85,9 @@ std::vector<double> durations(const Content& content, std::size_t column, const 
   for (const std::uint32_t id : cells.ids) {
     if (!(values[id] >= 0 && values[id] <= types::largest_real)) {
       path.refuse(
-          fmt::format("{}: {}: a time is {}; expected a number from 0", path.path().string(),
-                      row_place(content, times.size()),
+          fmt::format("{}: {}: a time is {}; expected a number from 0, with no unit or thousands "
+                      "mark, and a decimal point unless `decimal` says otherwise",
+                      path.path().string(), row_place(content, times.size()),
                       cells.classes[id].empty() ? "missing" : printable(cells.classes[id])));
     }
     times.push_back(values[id]);

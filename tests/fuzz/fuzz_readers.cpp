@@ -66,8 +66,8 @@ void read(std::string_view reader, std::string_view bytes, const Request& reques
   } else if (reader == "libsvm") {
     looks_like_libsvm(bytes);
     check(read_libsvm(as_text(bytes), request));
-  } else if (!bytes.starts_with("\x89HDF")) {  // HDF5 is parsed by its own library, from a path.
-    check(read_content({bytes, nullptr}, "", request));
+  } else if (!bytes.starts_with("\x89HDF")) {  // HDF5 is parsed by its own library.
+    check(read_content({bytes, nullptr}, request));
   }
 }
 

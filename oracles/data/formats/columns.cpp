@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oracles/data/cell_reader.hpp"
 #include "oracles/data/text.hpp"
 
 namespace askbench {
@@ -20,14 +21,18 @@ std::vector<Labels> labels_in(const Matrix& matrix, std::span<const std::uint32_
   for (LabelCollector& collector : collectors) collector.reserve(matrix.rows());
   // A few rows at a time, so that each collector is given a run of values.
   constexpr std::size_t block = 32;
-  std::vector<std::vector<double>> rows(block);
+  std::vector<double> cells(block * places.size());
+  CellReader reader(matrix);
   for (std::size_t first = 0; first < matrix.rows() && !places.empty(); first += block) {
     const std::size_t count = std::min(block, matrix.rows() - first);
-    for (std::size_t row = 0; row < count; ++row) rows[row] = matrix.row(first + row);
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::span<const double> values = reader.row(first + row);
+      for (std::size_t i = 0; i < places.size(); ++i) cells[i * block + row] = values[places[i]];
+    }
     for (std::size_t i = 0; i < places.size(); ++i) {
       const Column* column = columns.empty() ? nullptr : &columns[places[i]];
-      for (std::size_t row = 0; row < count; ++row)
-        collect_cell(collectors[i], rows[row][places[i]], column);
+      for (const double cell : std::span(cells).subspan(i * block, count))
+        collect_cell(collectors[i], cell, column);
     }
   }
   std::vector<Labels> labels(places.size());

@@ -39,7 +39,7 @@ Content read_any(const Bytes& file, const Request& request) {
 
 }  // namespace
 
-Content read_content(const Bytes& file, const std::string& /*path*/, const Request& request) {
+Content read_content(const Bytes& file, const Request& request) {
   Content content;
   try {
     content = read_any(file, request);

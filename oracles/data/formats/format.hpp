@@ -93,8 +93,8 @@ struct Content {
   std::optional<Indices> indices{};
 };
 
-/// Reads a file of any format, known by its first bytes. HDF5 opens `path` itself.
-Content read_content(const Bytes& file, const std::string& path, const Request& request);
+/// Reads a file of any format, known by its first bytes.
+Content read_content(const Bytes& file, const Request& request);
 
 /// The content of a gzip file, or the same bytes if they are not one.
 Bytes unpacked(const Bytes& bytes);

@@ -55,8 +55,7 @@ TEST_F(ColumnDecisions, OneMessageListsEveryColumnAndItsKeysLoadTheTable) {
         "\"Notes\" has no values", "the label is missing in 1 of 4 rows, first on line 4",
         R"("S" and "s" could be one class or two)"})
     EXPECT_THAT(message, HasSubstr(finding));
-  const std::size_t first = message.find("  ignore = ");
-  const Table table = read(text, message.substr(first, message.find("\nA column") - first));
+  const Table table = read(text, message.substr(message.find("  ignore = ")));
   EXPECT_THAT(*table.feature_names,
               ElementsAre("Age", "Sex=female", "Sex=male", "Port=?", "Port=C", "Port=S"));
   EXPECT_EQ(rows_of(*table.features),

@@ -98,6 +98,7 @@ class LayoutFinder {
     if (header) name_columns(*header, body, layout);
     layout.columns = width_ - layout.first_column();
     const std::vector<Cells> rows = rows_of(body);
+    if (header) refuse_units_row(body[0], rows);
     for (std::size_t j = layout.first_column(); j < width_; ++j) {
       const auto has_word = [&](Cells row) { return look_of(row[j]) == Look::word; };
       layout.holds.push_back(std::ranges::any_of(rows, has_word) ? Holds::text : Holds::numbers);
@@ -204,6 +205,21 @@ class LayoutFinder {
     const bool is_header =
         reach(header) == width_ && all_words(header) && judge(header, records_) == FirstRow::header;
     return is_header ? std::optional(header) : std::nullopt;
+  }
+
+  /// Units, or a second row of names, would make categories of the columns of numbers.
+  void refuse_units_row(const Record& first, std::span<const Cells> rows) const {
+    if (first.cells.size() < width_ || rows.size() < 3 || !all_words(first)) return;
+    std::size_t words_above_numbers = 0;
+    for (std::size_t j = 0; j < width_; ++j) {
+      const auto has_word = [&](Cells row) { return look_of(row[j]) == Look::word; };
+      if (has_word(rows[0]) && holds_numbers(rows, j) && std::ranges::count_if(rows, has_word) == 1)
+        ++words_above_numbers;
+    }
+    if (words_above_numbers > 1)
+      refuse(first,
+             "it has only words above columns of numbers; if these are units or more names, delete "
+             "the line, and if it is data, move it down");
   }
 
   void name_columns(const Record& header, std::span<const Record> body, CsvLayout& layout) const {

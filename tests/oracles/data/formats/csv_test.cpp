@@ -71,6 +71,7 @@ TEST_F(Csv, BrokenFilesNameTheLineAndColumn) {
       {"x,z,y\n1,2,1\n3,4,NA\n", "the label is missing in 1 of 2 rows, first on line 3"},
       {"x,z,y\n1,2,a\n3,4,\"b", "line 3, column 3: a quote is never closed"},
       {"x,z,y\n1,2,a\nx,z,y\n3,4,b\n5,6,a", "line 3: this repeats the header"},
+      {"x,z,y\ncm,kg,-\n1,2,a\n3,4,b\n", "line 2: it has only words above columns of numbers"},
       {"x,z,y\n", "no rows"},
       {"", "no rows"},
       // A broken first row must not pass for a title or a header.
