@@ -26,7 +26,7 @@ struct HeaderEvidence {
   std::vector<double> numbers;
   std::size_t whole_above_fractions = 0;
 
-  HeaderEvidence(Cells top, std::span<const Cells> below) {
+  HeaderEvidence(CsvCells top, std::span<const CsvCells> below) {
     for (std::size_t j = 0; j < top.size(); ++j) {
       const Look look = look_of(top[j]);
       if (look == Look::number) {
@@ -39,9 +39,9 @@ struct HeaderEvidence {
     }
   }
 
-  void weigh_number(const std::string& cell, std::span<const Cells> below, std::size_t column) {
+  void weigh_number(const std::string& cell, std::span<const CsvCells> below, std::size_t column) {
     numbers.push_back(parse_number(cell).value_or(NAN));
-    const auto has_fraction = [&](Cells row) {
+    const auto has_fraction = [&](CsvCells row) {
       return row[column].find_first_of(".,e") != std::string::npos;
     };
     if (!below.empty() && std::ranges::all_of(below, has_fraction) &&
@@ -49,9 +49,9 @@ struct HeaderEvidence {
       ++whole_above_fractions;
   }
 
-  void weigh_word(const std::string& cell, std::span<const Cells> below, std::size_t column) {
+  void weigh_word(const std::string& cell, std::span<const CsvCells> below, std::size_t column) {
     std::map<std::string, std::size_t> counts;
-    for (const Cells row : below) ++counts[folded(row[column])];
+    for (const CsvCells row : below) ++counts[folded(row[column])];
     if (counts.contains(folded(cell))) {
       ++repeats;
       return;
@@ -68,7 +68,7 @@ struct HeaderEvidence {
   }
 };
 
-bool asks_by_name(Cells top, const Request& request) {
+bool asks_by_name(CsvCells top, const Request& request) {
   const auto named = [&](const Value& column) {
     return column.is<std::string>() && std::ranges::count(top, folded(column.text()), folded) > 0;
   };
@@ -77,7 +77,7 @@ bool asks_by_name(Cells top, const Request& request) {
          std::ranges::any_of(request.categorical, named);
 }
 
-FirstRow judge_words(Cells top, const HeaderEvidence& evidence, const Request& request) {
+FirstRow judge_words(CsvCells top, const HeaderEvidence& evidence, const Request& request) {
   if (evidence.names > 0)
     return evidence.repeats == 0 || evidence.names > 1 ? FirstRow::header : FirstRow::unclear;
   if (evidence.novel == 0) return FirstRow::data;
@@ -87,7 +87,7 @@ FirstRow judge_words(Cells top, const HeaderEvidence& evidence, const Request& r
   return request.label_count ? FirstRow::data : FirstRow::unclear;
 }
 
-FirstRow judge_numbers(Cells top, const HeaderEvidence& evidence, std::size_t rows) {
+FirstRow judge_numbers(CsvCells top, const HeaderEvidence& evidence, std::size_t rows) {
   // For columns without names pandas writes 0, 1, 2, after an empty cell for its index.
   if (evidence.counts(2) && evidence.numbers[0] == 0 && evidence.repeats == 0 &&
       (top[0].empty() ||
@@ -106,16 +106,16 @@ FirstRow judge_numbers(Cells top, const HeaderEvidence& evidence, std::size_t ro
 
 }  // namespace
 
-bool holds_numbers(std::span<const Cells> rows, std::size_t column) {
+bool holds_numbers(std::span<const CsvCells> rows, std::size_t column) {
   std::ptrdiff_t lead = 0;
-  for (const Cells row : rows) {
+  for (const CsvCells row : rows) {
     const Look look = look_of(row[column]);
     if (look != Look::missing) lead += look == Look::number ? 1 : -1;
   }
   return lead > 0;
 }
 
-FirstRow judge_header(Cells top, std::span<const Cells> below, const Request& request) {
+FirstRow judge_header(CsvCells top, std::span<const CsvCells> below, const Request& request) {
   if (asks_by_name(top, request)) return FirstRow::header;
   const HeaderEvidence evidence(top, below);
   return evidence.numbers.empty() ? judge_words(top, evidence, request)

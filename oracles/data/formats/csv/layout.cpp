@@ -15,20 +15,20 @@
 namespace askbench {
 namespace {
 
-using Record = CsvSample::Record;
+using SampledRow = CsvSample::Record;
 
-std::size_t filled(const Record& record) {
+std::size_t filled(const SampledRow& record) {
   return record.cells.size() - static_cast<std::size_t>(std::ranges::count(record.cells, ""));
 }
 
 /// The cells up to the last that is not empty.
-std::size_t reach(const Record& record) {
+std::size_t reach(const SampledRow& record) {
   std::size_t count = record.cells.size();
   while (count > 0 && record.cells[count - 1].empty()) --count;
   return count;
 }
 
-bool all_words(const Record& record) {
+bool all_words(const SampledRow& record) {
   return std::ranges::count(record.cells, Look::number, look_of) == 0;
 }
 
@@ -68,7 +68,7 @@ class LayoutFinder {
  public:
   LayoutFinder(std::string_view text, std::size_t line, const Request& request)
       : request_(request), sample_(sample_csv(text, line, request)) {
-    for (const Record& record : sample_.records) {
+    for (const SampledRow& record : sample_.records) {
       if (!record.commented) records_.push_back(record);
       if (!record.commented && record.cells.size() == sample_.width)
         width_ = std::max(width_, reach(record));
@@ -84,23 +84,25 @@ class LayoutFinder {
   }
 
   CsvLayout find() const {
-    const std::optional<Record> header = request_.header == false ? std::nullopt : find_header();
+    const std::optional<SampledRow> header =
+        request_.header == false ? std::nullopt : find_header();
     const std::size_t header_line = header ? header->line : 0;
-    const auto is_below = [&](const Record& each) { return each.line > header_line; };
-    const std::span<const Record> body(std::ranges::find_if(records_, is_below), records_.end());
+    const auto is_below = [&](const SampledRow& each) { return each.line > header_line; };
+    const std::span<const SampledRow> body(std::ranges::find_if(records_, is_below),
+                                           records_.end());
     if (header && body.empty()) refuse(*header, "it has a header but no rows");
 
     // Comments below the header are the reader's to judge: one may be a row.
-    const Record& first = *std::ranges::find_if(sample_.records, is_below);
+    const SampledRow& first = *std::ranges::find_if(sample_.records, is_below);
     CsvLayout layout{
         .dialect = sample_.dialect, .body = first.text, .first_line = first.line, .names = {}};
     layout.blank = leading_blanks(header, body);
     if (header) name_columns(*header, body, layout);
     layout.columns = width_ - layout.first_column();
-    const std::vector<Cells> rows = rows_of(body);
+    const std::vector<CsvCells> rows = rows_of(body);
     if (header) refuse_units_row(body[0], rows);
     for (std::size_t j = layout.first_column(); j < width_; ++j) {
-      const auto has_word = [&](Cells row) { return look_of(row[j]) == Look::word; };
+      const auto has_word = [&](CsvCells row) { return look_of(row[j]) == Look::word; };
       layout.holds.push_back(std::ranges::any_of(rows, has_word) ? Holds::text : Holds::numbers);
       layout.has_numbers = layout.has_numbers || holds_numbers(rows, j);
     }
@@ -108,21 +110,21 @@ class LayoutFinder {
   }
 
  private:
-  [[noreturn]] static void refuse(const Record& record, std::string_view problem) {
+  [[noreturn]] static void refuse(const SampledRow& record, std::string_view problem) {
     throw FormatError(fmt::format("line {}: {}", record.line, problem));
   }
 
   /// A line that does not span the table, though a spreadsheet may have padded it with empty cells.
-  bool may_be_title(const Record& record) const {
+  bool may_be_title(const SampledRow& record) const {
     if (look_of(record.cells[0]) == Look::number && filled(record) > 1) return false;
     if (record.cells.size() < width_ || reach(record) > width_) return true;
     return reach(record) < width_ && (filled(record) <= 2 || all_words(record));
   }
 
-  std::size_t leading_blanks(const std::optional<Record>& header,
-                             std::span<const Record> body) const {
+  std::size_t leading_blanks(const std::optional<SampledRow>& header,
+                             std::span<const SampledRow> body) const {
     std::size_t blank = 0;
-    const auto empty_there = [&](const Record& row) {
+    const auto empty_there = [&](const SampledRow& row) {
       return blank < row.cells.size() && row.cells[blank].empty();
     };
     while (blank + 1 < width_ && (!header || empty_there(*header)) &&
@@ -131,20 +133,20 @@ class LayoutFinder {
     return blank;
   }
 
-  std::vector<Cells> rows_of(std::span<const Record> records) const {
-    std::vector<Cells> rows;
-    for (const Record& record : records) {
+  std::vector<CsvCells> rows_of(std::span<const SampledRow> records) const {
+    std::vector<CsvCells> rows;
+    for (const SampledRow& record : records) {
       if (record.cells.size() >= width_) rows.push_back(std::span(record.cells).first(width_));
     }
     return rows;
   }
 
-  FirstRow judge(const Record& top, std::span<const Record> below) const {
+  FirstRow judge(const SampledRow& top, std::span<const SampledRow> below) const {
     if (top.cells.size() < width_) return FirstRow::data;
     return judge_header(std::span(top.cells).first(width_), rows_of(below), request_);
   }
 
-  std::optional<Record> find_header() const {
+  std::optional<SampledRow> find_header() const {
     if (!request_.skip && may_be_title(records_[0])) return header_below_titles();
     const FirstRow first = judge(records_[0], std::span(records_).subspan(1));
     if (first == FirstRow::header) return records_[0];
@@ -159,15 +161,15 @@ class LayoutFinder {
   }
 
   /// Lines are taken for titles only if what follows them is plainly a header.
-  Record header_below_titles() const {
-    const auto top =
-        std::ranges::find_if_not(records_, [&](const Record& each) { return may_be_title(each); });
+  SampledRow header_below_titles() const {
+    const auto top = std::ranges::find_if_not(
+        records_, [&](const SampledRow& each) { return may_be_title(each); });
     if (top == records_.end()) refuse(records_[0], "no row is as wide as the others");
-    const Record& title = *std::prev(top);
+    const SampledRow& title = *std::prev(top);
     const FirstRow first = judge(*top, {std::next(top), records_.end()});
     if (first == FirstRow::header) return *top;
     if (auto header = header_without_index(title, *top)) return *header;
-    const auto is_short = [&](const Record& each) { return each.cells.size() < width_; };
+    const auto is_short = [&](const SampledRow& each) { return each.cells.size() < width_; };
     const bool short_titles = std::all_of(records_.begin(), top, is_short);
     if (request_.header == true && short_titles && first == FirstRow::unclear) return *top;
     std::string other = short_titles ? "" : ", and if not, set `skip = 0`";
@@ -179,7 +181,7 @@ class LayoutFinder {
   }
 
   /// R's write.table gives the column of row names no cell in the header.
-  std::optional<Record> header_without_index(Record header, const Record& first) const {
+  std::optional<SampledRow> header_without_index(SampledRow header, const SampledRow& first) const {
     if (header.cells.size() + 1 != width_ || filled(header) != header.cells.size() ||
         !all_words(header))
       return std::nullopt;
@@ -195,10 +197,10 @@ class LayoutFinder {
   }
 
   /// A header behind a #, as NumPy writes it.
-  std::optional<Record> commented_header() const {
-    const auto row = std::ranges::find(sample_.records, records_[0].line, &Record::line);
+  std::optional<SampledRow> commented_header() const {
+    const auto row = std::ranges::find(sample_.records, records_[0].line, &SampledRow::line);
     if (row == sample_.records.begin()) return std::nullopt;
-    Record header = *std::prev(row);
+    SampledRow header = *std::prev(row);
     header.cells[0] = std::string(trimmed(std::string_view(header.cells[0]).substr(1)));
     if (sample_.dialect.delimiter == ' ' && header.cells[0].empty())
       header.cells.erase(header.cells.begin());
@@ -208,11 +210,11 @@ class LayoutFinder {
   }
 
   /// Units, or a second row of names, would make categories of the columns of numbers.
-  void refuse_units_row(const Record& first, std::span<const Cells> rows) const {
+  void refuse_units_row(const SampledRow& first, std::span<const CsvCells> rows) const {
     if (first.cells.size() < width_ || rows.size() < 3 || !all_words(first)) return;
     std::size_t words_above_numbers = 0;
     for (std::size_t j = 0; j < width_; ++j) {
-      const auto has_word = [&](Cells row) { return look_of(row[j]) == Look::word; };
+      const auto has_word = [&](CsvCells row) { return look_of(row[j]) == Look::word; };
       if (has_word(rows[0]) && holds_numbers(rows, j) && std::ranges::count_if(rows, has_word) == 1)
         ++words_above_numbers;
     }
@@ -222,7 +224,8 @@ class LayoutFinder {
              "the line, and if it is data, move it down");
   }
 
-  void name_columns(const Record& header, std::span<const Record> body, CsvLayout& layout) const {
+  void name_columns(const SampledRow& header, std::span<const SampledRow> body,
+                    CsvLayout& layout) const {
     if (reach(header) > width_ || header.cells.size() < width_) {
       refuse(header, fmt::format("the header has {} names, but line {} has {} cells", reach(header),
                                  body[0].line, body[0].cells.size()));
@@ -235,8 +238,8 @@ class LayoutFinder {
 
   const Request& request_;
   CsvSample sample_;
-  std::vector<Record> records_;  ///< Those that are not comments.
-  std::size_t width_ = 0;        ///< Without any columns at the end that are wholly empty.
+  std::vector<SampledRow> records_;  ///< Those that are not comments.
+  std::size_t width_ = 0;            ///< Without any columns at the end that are wholly empty.
 };
 
 }  // namespace
