@@ -64,6 +64,7 @@ class ColumnReview {
 
   std::vector<std::uint32_t> rows() && {
     if (!findings_.empty()) refuse();
+    if (!description_["missing"].given()) return std::move(rows_);
     std::erase_if(rows_, [&](std::uint32_t row) { return dropped_[row]; });
     if (rows_.empty())
       description_["missing"].refuse("no row is left, as each lacks its label or another value");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "oracles/data/class_rules.hpp"
 #include "oracles/data/stored_table.hpp"
@@ -70,7 +71,8 @@ void drop_incomplete_answers(Content& file, std::span<const std::size_t> places,
     if (!is_complete_items) drop_unused_classes(std::array{&column});
   }
   if (!file.lines.empty()) {
-    for (std::size_t i = 0; i < rows.size(); ++i) file.lines[i] = file.lines[rows[i]];
+    const RowLines all = std::exchange(file.lines, {});
+    for (const std::uint32_t row : rows) file.lines.add(all[row]);
   }
   file.rows = rows.size();
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "oracles/data/formats/column_plan.hpp"
+#include "oracles/data/formats/row_lines.hpp"
 #include "oracles/data/labels.hpp"
 #include "sim/inputs.hpp"
 #include "sim/math/matrix.hpp"
@@ -78,8 +79,8 @@ struct Content {
   std::vector<std::string> category_names{};
   std::vector<Labels> class_columns{};
   std::vector<KeyColumn> keys{};
-  ColumnPlan plan{};                   ///< Where in the file each of those columns lies.
-  std::vector<std::uint32_t> lines{};  ///< The line of each row, if the file is text.
+  ColumnPlan plan{};  ///< Where in the file each of those columns lies.
+  RowLines lines{};   ///< Empty unless the file is text.
   /// The labels that the format itself sets apart.
   std::optional<Labels> labels{};
   /// How the file was read, in a few words.

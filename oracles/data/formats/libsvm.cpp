@@ -28,7 +28,7 @@ struct Entry {
 };
 
 /// Takes an index:value pair off a line, if that is its next word.
-std::optional<Entry> take_entry(std::string_view& line) {
+[[gnu::flatten]] std::optional<Entry> take_entry(std::string_view& line) {
   Entry entry{};
   const auto [colon, error] = std::from_chars(line.begin(), line.end(), entry.index);
   if (error != std::errc{} || colon == line.end() || *colon != ':') return std::nullopt;
@@ -71,7 +71,7 @@ class LibsvmReader {
       starts_with_zeros_ = true;
     }
     labels_.add(label);
-    lines_.push_back(static_cast<std::uint32_t>(number));
+    lines_.add(number);
     if (!std::ranges::is_sorted(entries_, {}, &Entry::index))
       std::ranges::sort(entries_, {}, &Entry::index);
     if (const auto twice = std::ranges::adjacent_find(entries_, {}, &Entry::index);
@@ -139,7 +139,7 @@ class LibsvmReader {
   const Request& request_;
   SparseRows rows_;
   LabelCollector labels_;
-  std::vector<std::uint32_t> lines_;
+  RowLines lines_;
   bool starts_with_zeros_ = false;
   std::vector<Entry> entries_;
   std::size_t least_ = most_columns;

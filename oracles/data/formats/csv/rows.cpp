@@ -36,15 +36,15 @@ std::size_t CsvRows::read(std::span<double> values) {
       for (const std::uint32_t column : plan_.numbers) *row++ = number(column);
       cells = records_.cells();
     }
-    refuse_repeated_header(cells);
+    if (plan_.numbers.empty() || lacks_numbers_) refuse_repeated_header(cells);
     for (std::size_t i = 0; i < collectors_.size(); ++i) collectors_[i].add(cells[collected_[i]]);
-    lines_.push_back(static_cast<std::uint32_t>(records_.line()));
+    lines_.add(records_.line());
   }
 }
 
 /// Nearly every row is bare cells between delimiters, and its numbers can be parsed where they
 /// stand. At anything else this gives up and leaves the row to be split and judged in full.
-bool CsvRows::read_plain_row(double* values) {
+[[gnu::flatten]] bool CsvRows::read_plain_row(double* values) {
   if (layout_.blank > 0) return false;
   std::string_view rest = records_.rest();
   if (rest.empty() || rest[0] == '#') return false;
@@ -155,7 +155,7 @@ double CsvRows::number(std::size_t column) {
 void CsvRows::append(const CsvRows& next) {
   numbers_.append(next.numbers_);
   for (std::size_t i = 0; i < collectors_.size(); ++i) collectors_[i].append(next.collectors_[i]);
-  lines_.insert(lines_.end(), next.lines_.begin(), next.lines_.end());
+  lines_.append(next.lines_);
   for (std::size_t j = 0; j < worded_.size(); ++j) worded_[j] = worded_[j] || next.worded_[j];
   lacks_numbers_ = lacks_numbers_ || next.lacks_numbers_;
 }

@@ -46,7 +46,7 @@ class CsvRows {
   std::vector<std::uint32_t>
       collected_;  ///< The cells of the `collected_columns`, and of any index.
   std::vector<LabelCollector> collectors_;
-  std::vector<std::uint32_t> lines_;
+  RowLines lines_;
   std::vector<bool> worded_;
   bool lacks_numbers_ = false;
   bool wants_index_;
