@@ -62,7 +62,8 @@ std::size_t count_common_keys(KeyedRows first, KeyedRows second) {
 std::uint64_t cell_hash(std::size_t column, double value) {
   const double rounded = std::abs(value) < 0x1p16 ? static_cast<float>(value) : value;
   const std::uint64_t bits = std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(rounded + 0.0);
-  const __uint128_t product = __uint128_t{bits} * ((2 * column + 1) * 0x9E3779B97F4A7C15);
+  const std::uint64_t factor = (2 * column + 1) * 0x9E3779B97F4A7C15;
+  const __uint128_t product = __uint128_t{bits} * factor;
   return static_cast<std::uint64_t>(product >> 64U ^ product) * 0xBF58476D1CE4E5B9;
 }
 
@@ -92,9 +93,8 @@ std::vector<KeyedRow> rows_by_content(const Table& table) {
 }
 
 std::vector<KeyedRow> rows_by_place(const Table& table) {
-  std::vector<KeyedRow> keyed;
-  for (std::uint32_t row = 0; row < table.rows(); ++row)
-    keyed.emplace_back(file_row(table, row), row);
+  std::vector<KeyedRow> keyed(table.rows());
+  for (std::uint32_t row = 0; row < table.rows(); ++row) keyed[row] = {file_row(table, row), row};
   std::ranges::sort(keyed);
   return keyed;
 }

@@ -79,6 +79,7 @@ std::vector<FileRowFlags> find_stage_rows(const Parameters& oracle,
                                           const Inputs& inputs, const OverlapRules& rules) {
   const Value& stage = oracle["stage"];
   std::vector<Parameters> descriptions;
+  descriptions.reserve(keys.size() + stage["exclude"].list().size());
   for (const std::string& key : keys) descriptions.push_back(oracle[key]);
   std::ranges::copy(stage["exclude"].list(), std::back_inserter(descriptions));
   if (rules.shared_groups) descriptions = with_shared_groups(std::move(descriptions), inputs);
