@@ -113,6 +113,7 @@ void Shift::plan_stream(const Value& stream, Outline& outline) {
 }
 
 void Shift::draw(const Streams& streams) {
+  ties_ = streams.ties();
   if (!varies_) return;
   Domains domains = draw_domains(streams, spare_);
   if (concept_shift_ > 0) relabel(domains, streams("concept"));
@@ -193,8 +194,8 @@ void Shift::adopt(const Domains& domains) {
 double Shift::margin(Item item) const {
   if (law_) return law_->margin(setup_.target->row(item));
   const std::vector<Label>& labels = *truth_.target_labels;
-  return local_margin(setup_.target, item,
-                      [&](Item other) { return labels[other] == labels[item]; });
+  return local_margin(
+      setup_.target, item, [&](Item other) { return labels[other] == labels[item]; }, ties_);
 }
 
 }  // namespace askbench

@@ -76,6 +76,7 @@ class Shift : public Adaptation::Oracle {
   Adaptation::Setup setup_;
   Adaptation::Truth truth_;
   Rows rows_;
+  TieOrder ties_;
 };
 
 }  // namespace askbench

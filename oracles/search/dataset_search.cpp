@@ -115,6 +115,7 @@ class DatasetSearch final : public Search::Oracle {
     if (per_trial || parameters["cycle"].given() || parameters["rarity"].given()) pose(streams);
     choose_start(streams("start"));
     random_ = streams("marks");
+    ties_ = streams.ties();
   }
 
   const Search::Setup& setup() const override { return setup_; }
@@ -122,9 +123,9 @@ class DatasetSearch final : public Search::Oracle {
 
   std::uint32_t origin(Item item) const override { return file_row(*table_, item); }
   double margin(Item item) const override {
-    return local_margin(table_->features, item, [&](Item other) {
-      return truth_->positive(other) == truth_->positive(item);
-    });
+    return local_margin(
+        table_->features, item,
+        [&](Item other) { return truth_->positive(other) == truth_->positive(item); }, ties_);
   }
 
   Search::Feedback answer(const Item& item) override {
@@ -241,6 +242,7 @@ class DatasetSearch final : public Search::Oracle {
   std::shared_ptr<const Search::Truth> truth_;
   Search::Setup setup_;
   Random random_;
+  TieOrder ties_;
 };
 
 }  // namespace
