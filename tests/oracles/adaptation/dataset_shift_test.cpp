@@ -101,8 +101,8 @@ TEST_F(DatasetShift, ATestTableThatRepeatsTheTargetIsCalledTransductive) {
                three("x,y\n0,a\n", "x,y\n1,a\n2,b\n", test));
   };
   for (const auto format : {summary_table, summary_csv, summary_json}) {
-    EXPECT_THAT(format(results("x,y\n2,b\n1,a\n"), {}), HasSubstr("transductive"));
-    EXPECT_THAT(format(results("x,y\n3,b\n4,a\n"), {}), Not(HasSubstr("transductive")));
+    EXPECT_THAT(format(results("x,y\n2,b\n1,a\n"), {}, {}), HasSubstr("transductive"));
+    EXPECT_THAT(format(results("x,y\n3,b\n4,a\n"), {}, {}), Not(HasSubstr("transductive")));
   }
 }
 
