@@ -1,9 +1,8 @@
 # Only the readers and what they use are instrumented, which keeps this build short.
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/oracles/data/formats/*.cpp)
-foreach(name oracles/data/labels oracles/data/text sim/threads/cache sim/math/buffer sim/math/kernels
-             sim/math/matrix
-             sim/threads/parallel sim/settings/parameters sim/settings/value
-             sim/settings/value_text)
+foreach(name oracles/data/identifiers oracles/data/labels oracles/data/text sim/file_bytes
+             sim/math/buffer sim/math/kernels sim/math/matrix sim/settings/parameters
+             sim/settings/value sim/settings/value_text sim/threads/cache sim/threads/parallel)
   list(APPEND reader_sources ${PROJECT_SOURCE_DIR}/${name}.cpp)
 endforeach()
 add_library(askbench_readers STATIC ${reader_sources})

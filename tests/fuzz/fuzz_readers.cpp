@@ -4,7 +4,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "oracles/data/formats/archive.hpp"
 #include "oracles/data/formats/format.hpp"
+#include "oracles/data/formats/mat_layout.hpp"
 #include "sim/error.hpp"
 
 #ifndef ASKBENCH_FUZZED_READER
@@ -66,7 +68,7 @@ void read(std::string_view reader, std::string_view bytes, const Request& reques
   } else if (reader == "libsvm") {
     looks_like_libsvm(bytes);
     check(read_libsvm(as_text(bytes), request));
-  } else if (!bytes.starts_with("\x89HDF")) {  // HDF5 is parsed by its own library.
+  } else if (!is_hdf5(bytes) && !is_mat(bytes)) {  // Those are parsed by their own libraries.
     check(read_content({bytes, nullptr}, request));
   }
 }

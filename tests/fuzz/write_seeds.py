@@ -35,6 +35,8 @@ def seeds(reader: str) -> list[bytes]:
     return [
         idx,
         gzip.compress(idx),
+        b"@relation r\n@attribute a real\n@attribute y {p,'n m'}\n@attribute s string\n"
+        b"@data\n1,p,x\n{0 ?, 1 'n m'}\n",
         saved(np.savez, X=x, y=np.arange(3)),
         *(saved(np.save, array) for array in arrays),
         *(saved(scipy.sparse.save_npz, matrix, compressed=False) for matrix in sparse),
