@@ -12,10 +12,11 @@ struct Hypotheses::Survivors {
   std::vector<std::uint64_t> bits;
   std::uint32_t count = 0;
   std::size_t depth = 0;
-  /// How many each mask holds, and how many each test's masks do. Empty until they are needed.
+  /// How many of the rows each mask holds, and how many have an unusual outcome in each test. Both
+  /// are empty until they are needed.
   std::vector<std::uint32_t> in_mask{};
   std::vector<std::int32_t> unusual{};
-  /// By test and mask, for which `usual` stands if there is none.
+  /// The rows that survive one more outcome, keyed by its test and its mask, or `usual` for none.
   std::map<std::pair<Item, std::uint32_t>, std::shared_ptr<Survivors>> after{};
 
   static constexpr std::uint32_t usual = ~0U;
@@ -51,7 +52,7 @@ class Hypotheses::Memo {
       for (std::size_t i = 0; i < bits.size(); ++i) bits[i] &= words[i] ^ flip;
     }
     auto next = survivors(std::move(bits), before.depth + 1);
-    // Long prefixes seldom repeat. When memory is used up, all is forgotten and gathered anew.
+    // Long prefixes seldom repeat. When the memo is full, it is emptied and filled anew.
     constexpr std::size_t deepest = 16;
     constexpr std::size_t most_bytes = std::size_t{1} << 26U;
     if (next->depth > deepest) return next;
@@ -65,17 +66,17 @@ class Hypotheses::Memo {
     return next;
   }
 
-  /// Fills in the counts, from the rows that are left or those that are lost, whichever are fewer.
-  /// `before`, if not null, holds both.
+  /// Fills in the counts. Given `before`, the survivors of one test earlier, it can count the rows
+  /// lost since instead, if those are fewer than the rows left.
   void tally(Survivors& some, const Survivors* before) const {
     if (!some.unusual.empty()) return;
     if (before != nullptr && !before->unusual.empty() && before->count < 2 * some.count) {
       std::vector<std::uint64_t> lost(some.bits.size());
       std::ranges::transform(before->bits, some.bits, lost.begin(), std::bit_xor{});
-      some.in_mask = table_.marks_.count(lost);
+      some.in_mask = table_.masks_by_row_.count(lost);
       std::ranges::transform(before->in_mask, some.in_mask, some.in_mask.begin(), std::minus{});
     } else {
-      some.in_mask = table_.marks_.count(some.bits);
+      some.in_mask = table_.masks_by_row_.count(some.bits);
     }
     some.unusual.resize(table_.tests());
     for (std::size_t mask = 0; mask < some.in_mask.size(); ++mask)
@@ -97,7 +98,7 @@ class Hypotheses::Progress final : public Coverage {
  public:
   Progress(Memo& memo, std::size_t row, std::uint32_t need)
       : memo_(memo),
-        marks_(memo.table().marks_.of(row)),
+        masks_by_row_(memo.table().masks_by_row_.of(row)),
         left_(memo.start(row)),
         goal_(left_->count - need) {}
 
@@ -109,7 +110,7 @@ class Hypotheses::Progress final : public Coverage {
     const double most = deficit();
     std::ranges::transform(left_->unusual, gains.begin(),
                            [=](double gone) { return std::min(gone, most); });
-    for (const std::uint32_t mask : marks_)
+    for (const std::uint32_t mask : masks_by_row_)
       gains[memo_.table().test_of_[mask]] =
           std::min<double>(left_->count - left_->in_mask[mask], most);
   }
@@ -117,15 +118,15 @@ class Hypotheses::Progress final : public Coverage {
   void add(Item test) override {
     if (left_->count <= goal_) return;
     const auto& first_mask = memo_.table().first_mask_;
-    const auto mark = std::ranges::lower_bound(marks_, first_mask[test]);
-    const bool marked = mark != marks_.end() && *mark < first_mask[test + 1];
+    const auto mark = std::ranges::lower_bound(masks_by_row_, first_mask[test]);
+    const bool marked = mark != masks_by_row_.end() && *mark < first_mask[test + 1];
     before_ = std::move(left_);
     left_ = memo_.after(*before_, test, marked ? *mark : Survivors::usual);
   }
 
  private:
   Memo& memo_;
-  std::span<const std::uint32_t> marks_;
+  std::span<const std::uint32_t> masks_by_row_;
   std::shared_ptr<Survivors> before_;
   std::shared_ptr<Survivors> left_;
   std::uint32_t goal_;  ///< So many survivors, or fewer, cover the objective.
@@ -183,13 +184,13 @@ void Hypotheses::mark(std::span<const Labels> tests) {
     test_of_.resize(test_of_.size() + sizes.size() - 1, static_cast<Item>(first_mask_.size() - 1));
     first_mask_.push_back(static_cast<std::uint32_t>(test_of_.size()));
   }
-  marks_ = RowMasks(masks_, words_, rows_);
+  masks_by_row_ = RowMasks(masks_, words_, rows_);
 }
 
 void Hypotheses::count_twins() {
   const auto class_of = [&](Item row) { return classes_.empty() ? row : classes_[row]; };
   const auto before = [&](Item a, Item b) {
-    return std::ranges::lexicographical_compare(marks_.of(a), marks_.of(b));
+    return std::ranges::lexicographical_compare(masks_by_row_.of(a), masks_by_row_.of(b));
   };
   std::vector<Item> order = first_items(rows_);
   std::ranges::sort(order, before);

@@ -44,13 +44,14 @@ class Hypotheses {
 
   std::size_t rows_;
   std::size_t words_;
-  /// A test's usual outcome, its commonest, has no mask: it is what the others leave.
+  /// A mask is the bit set of the rows that have one outcome of one test. A test's commonest
+  /// outcome is its usual one, and has no mask, as its rows are all the rest.
   std::vector<std::uint64_t> masks_;
-  std::vector<std::uint32_t> first_mask_{0};  ///< For each test.
-  std::vector<Item> test_of_;                 ///< For each mask.
-  RowMasks marks_;
-  std::vector<std::uint32_t> classes_;  ///< Empty if every row is its own.
-  /// For each row, the rivals that no test tells from it.
+  std::vector<std::uint32_t> first_mask_{0};  ///< The index of each test's first mask.
+  std::vector<Item> test_of_;                 ///< The test that each mask belongs to.
+  RowMasks masks_by_row_;
+  std::vector<std::uint32_t> classes_;  ///< Empty if every row is its own class.
+  /// For each row, how many rivals no test tells apart from it.
   std::vector<std::uint32_t> twin_rivals_;
 };
 

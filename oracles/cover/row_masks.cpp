@@ -8,8 +8,8 @@
 namespace askbench {
 
 RowMasks::RowMasks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows)
-    : masks_(masks.size() / words), marks_(count_bits(masks)), starts_(rows + 1) {
-  // Sixty-four rows at a time, whose marks then lie in the cache.
+    : masks_(masks.size() / words), holders_(count_bits(masks)), starts_(rows + 1) {
+  // It takes 64 rows at a time, so that their lists stay in the cache.
   const auto for_each_mark = [&](const auto& visit) {
     for (std::size_t word = 0; word < words; ++word) {
       for (auto mask = static_cast<std::uint32_t>(masks_); mask-- > 0;) {
@@ -20,10 +20,10 @@ RowMasks::RowMasks(std::span<const std::uint64_t> masks, std::size_t words, std:
   };
   for_each_mark([&](std::size_t row, std::uint32_t /*mask*/) { ++starts_[row]; });
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for_each_mark([&](std::size_t row, std::uint32_t mask) { marks_[--starts_[row]] = mask; });
+  for_each_mark([&](std::size_t row, std::uint32_t mask) { holders_[--starts_[row]] = mask; });
 
   const std::size_t row_words = words_for(masks_);
-  if (2 * marks_.size() <= rows * row_words) return;
+  if (2 * holders_.size() <= rows * row_words) return;
   bits_.resize(rows * row_words);
   for (std::size_t row = 0; row < rows; ++row) {
     for (const std::uint32_t mask : of(row))

@@ -10,12 +10,12 @@ namespace askbench {
 class RowMasks {
  public:
   RowMasks() = default;
-  /// The masks lie one after another, each of so many words.
+  /// The masks lie one after another, each `words` words long.
   RowMasks(std::span<const std::uint64_t> masks, std::size_t words, std::size_t rows);
 
-  /// In rising order.
+  /// The masks that hold a row, in rising order.
   std::span<const std::uint32_t> of(std::size_t row) const {
-    return std::span(marks_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
+    return std::span(holders_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
   }
 
   /// How many of a set of rows each mask holds.
@@ -23,9 +23,9 @@ class RowMasks {
 
  private:
   std::size_t masks_ = 0;
-  std::vector<std::uint32_t> marks_;
+  std::vector<std::uint32_t> holders_;
   std::vector<std::size_t> starts_;
-  /// The same as a bit set for each row, if that is the quicker to count.
+  /// Each row's masks again, as a bit set. Empty unless that is quicker to count than the lists.
   std::vector<std::uint64_t> bits_;
 };
 

@@ -69,7 +69,7 @@ class TopicObjective::Served final : public Coverage {
   }
 
   const TopicObjective& objective_;
-  std::vector<double> levels_;  ///< Of the wanted topics.
+  std::vector<double> levels_;  ///< How well each wanted topic is served so far.
   std::vector<Item> used_;
   double deficit_;
 };

@@ -44,8 +44,8 @@ class TopicObjective final : public Objective {
   class Served;
 
   std::shared_ptr<const Strengths> strengths_;
-  std::vector<std::uint32_t> topics_;  ///< Those that have weight...
-  std::vector<double> weights_;        ///< ...and theirs.
+  std::vector<std::uint32_t> topics_;  ///< The topics whose weight is not 0.
+  std::vector<double> weights_;        ///< Their weights.
   Service service_;
   double need_;
 };
