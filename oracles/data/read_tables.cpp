@@ -158,8 +158,9 @@ void keep_used_rows(std::span<Part> parts) {
     if (part.rows.size() == content.rows) continue;
     if (content.numbers) content.numbers = select_rows(content.numbers, part.rows);
     for (Labels& category : content.categories) category = category.select(part.rows);
-    if (content.labels) content.labels = content.labels->select(part.rows);
-    if (part.groups) part.groups = part.groups->select(part.rows);
+    for (std::optional<Labels>* column : {&content.labels, &part.groups}) {
+      if (std::optional<Labels>& labels = *column) *labels = labels->select(part.rows);
+    }
   }
   std::vector<Labels*> alike;
   for (Part& part : parts) {

@@ -15,27 +15,37 @@ enum class ColumnUse : std::uint8_t { feature, category, other };
 /// Reading a column as a key is slow, so of very many only those that are named as ids are read.
 constexpr std::size_t most_plain_keys = 16;
 
+std::uint32_t place_in(const ColumnPlan& plan, const Value& column) {
+  return static_cast<std::uint32_t>(find_column(column, plan.count, plan.names));
+}
+
+std::vector<std::uint32_t> class_places(const Request& request, const ColumnPlan& plan) {
+  std::vector<std::uint32_t> places(request.class_columns.size());
+  std::ranges::transform(request.class_columns, places.begin(),
+                         [&](const Value& column) { return place_in(plan, column); });
+  if (!request.label_count || !places.empty()) return places;
+  if (plan.count == 1) return {0};
+  throw FormatError(fmt::format(
+      "it has {} values in a row; labels have one, unless `label_column` chooses it", plan.count));
+}
+
+std::vector<ColumnUse> column_uses(const Request& request, const ColumnPlan& plan) {
+  const ColumnUse usual = request.all_categorical ? ColumnUse::category : ColumnUse::feature;
+  std::vector uses(plan.count, request.label_count ? ColumnUse::other : usual);
+  for (const Value& column : request.categorical)
+    uses[place_in(plan, column)] = ColumnUse::category;
+  for (const Value& column : request.ignored) uses[place_in(plan, column)] = ColumnUse::other;
+  for (const std::uint32_t column : plan.classes) uses[column] = ColumnUse::other;
+  return uses;
+}
+
 }  // namespace
 
 ColumnPlan::ColumnPlan(const Request& request, std::size_t columns,
                        std::span<const std::string> header, std::span<const Holds> holds)
     : count(columns), names(header.begin(), header.end()) {
-  const auto place = [&](const Value& column) {
-    return static_cast<std::uint32_t>(find_column(column, count, names));
-  };
-  std::ranges::transform(request.class_columns, std::back_inserter(classes), place);
-  if (request.label_count && classes.empty()) {
-    if (count != 1) {
-      throw FormatError(fmt::format(
-          "it has {} values in a row; labels have one, unless `label_column` chooses it", count));
-    }
-    classes = {0};
-  }
-  const ColumnUse usual = request.all_categorical ? ColumnUse::category : ColumnUse::feature;
-  std::vector uses(count, request.label_count ? ColumnUse::other : usual);
-  for (const Value& column : request.categorical) uses[place(column)] = ColumnUse::category;
-  for (const Value& column : request.ignored) uses[place(column)] = ColumnUse::other;
-  for (const std::uint32_t column : classes) uses[column] = ColumnUse::other;
+  classes = class_places(request, *this);
+  const std::vector<ColumnUse> uses = column_uses(request, *this);
   for (std::uint32_t column = 0; column < count; ++column) {
     const Holds cells = holds.empty() ? Holds::numbers : holds[column];
     if (uses[column] == ColumnUse::other) {

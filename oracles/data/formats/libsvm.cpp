@@ -95,9 +95,10 @@ class LibsvmReader {
     Content content = split_columns(
         std::make_shared<SparseMatrix>(std::max(most_, first) + 1 - first, std::move(rows_)),
         request_);
+    if (!content.numbers) throw FormatError("no column is left as a number");
     content.labels = std::move(labels_).finish();
     content.lines = std::move(lines_);
-    refuse_row_count(content);
+    refuse_row_count(*content.labels, content.lines[0]);
     content.layout = fmt::format("LIBSVM, counted from {}", first);
     content.indices = {first, request_.first_index || first == 0};
     return content;
@@ -111,14 +112,13 @@ class LibsvmReader {
   }
 
   /// Some files open with their number of rows, which would pass for a row of zeros.
-  void refuse_row_count(const Content& content) const {
-    const Labels& labels = *content.labels;
+  void refuse_row_count(const Labels& labels, std::size_t first_line) const {
     if (starts_with_zeros_ && !request_.skip && std::ranges::count(labels.ids, 0) == 1 &&
-        labels.classes[0] == std::to_string(content.rows - 1)) {
+        labels.classes[0] == std::to_string(labels.ids.size() - 1)) {
       throw FormatError(
           fmt::format("line {0}: this could be a row or the number of rows; say which with `skip = "
                       "0` or `skip = {0}`",
-                      content.lines[0]));
+                      first_line));
     }
   }
 

@@ -163,6 +163,7 @@ void CsvRows::append(const CsvRows& next) {
 Content CsvRows::finish() && {
   numbers_.check();
   std::vector<Labels> collected;
+  collected.reserve(collectors_.size());
   for (LabelCollector& collector : collectors_)
     collected.push_back(std::move(collector).finish(numbers_.decimal_comma()));
   std::optional<KeyColumn> index;
