@@ -60,6 +60,6 @@ std::vector<Neighbour> neighbours_of_row(const std::shared_ptr<const Matrix>& po
 /// How far a row lies from a boundary between classes, from 0 to 1: by how much those of its ten
 /// nearest others that are `alike` outnumber the rest, as a share of them all.
 double local_margin(const std::shared_ptr<const Matrix>& pool, std::uint32_t row,
-                    const std::function<bool(std::uint32_t)>& alike, TieOrder ties = {});
+                    const std::function<bool(std::uint32_t)>& alike, TieOrder ties);
 
 }  // namespace askbench
