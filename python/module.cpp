@@ -156,6 +156,14 @@ py::list components() {
   return all;
 }
 
+/// The control of each built-in family, which is a learner that plays on all its oracles.
+std::map<std::string, std::string> controls() {
+  const Registry registry = builtin_registry();
+  std::map<std::string, std::string> all;
+  for (const auto& family : registry.families()) all.emplace(family->name, family->control);
+  return all;
+}
+
 int command_line(const std::vector<std::string>& program,
                  const std::vector<std::string>& arguments) {
   const auto registry = registry_with(py::list());
@@ -209,6 +217,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("looks_like_results",
              [](const std::string& path) { return looks_like_results(path); });
   module.def("components", &components);
+  module.def("controls", &controls);
   module.def("command_line", &command_line);
   bind_trial(module);
 }

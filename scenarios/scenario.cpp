@@ -62,7 +62,7 @@ std::vector<Series> offered_series(const Family& family, const Component& oracle
   return offered;
 }
 
-/// All but the series, which are chosen for all points at once.
+/// A point's rules, without the series to record, which are chosen for all points at once.
 Rules rules_of(const Point& point) {
   const Parameters& settings = point.settings;
   const Outline& outline = point.outline;
@@ -95,7 +95,7 @@ Rules rules_of(const Point& point) {
     rules.details.push_back(detail.text());
     if (detail.text() == "predictions") rules.details.emplace_back("test_rows");
   }
-  std::ranges::sort(rules.details);  // As an outcome has them.
+  std::ranges::sort(rules.details);  // An outcome holds its details in this order.
   return rules;
 }
 
@@ -140,7 +140,7 @@ void record_series(Point& point, const std::vector<Series>& series, const Family
   for (Entrant& entrant : point.entrants) entrant.reference = &reference;
 }
 
-/// Adds the series that the claims use to those `needed`.
+/// Gives a point its claims, and adds the series that they use to `needed`.
 void make_claims(Point& point, std::span<const Series> offered, const Scenario& scenario,
                  std::set<std::string>& needed) {
   for (const Parameters& check : point.settings["check"].list()) {
@@ -258,7 +258,7 @@ Scenario prepare_scenario(const Value& written, const Registry& registry,
       swept.values.push_back(entry_at(point.settings, key, values));
   }
   if (needs_tuning(scenario))
-    tuning_stage(scenario);  // It refuses what is wrong with the candidates.
+    tuning_stage(scenario);  // Built only so that faulty candidates are refused now.
   refuse_idle_keys(scenario);
   refuse_idle_check_keys(checks_of(scenario));
   return scenario;

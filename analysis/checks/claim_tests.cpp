@@ -11,23 +11,27 @@ using Values = std::vector<double>;
 
 constexpr const char* inexact_bound = "the bound is not known exactly enough";
 
-/// Equal sides can round apart.
+/// Whether a value is above a bound by more than rounding could make it.
 bool exceeds(double value, double bound) {
   return value > bound + 1e-9 * std::abs(bound) && value > bound;
 }
 
+/// How far past its bound a value is, relative to the bound where that is possible.
 double nearness(double observed, double bound) {
   if (observed == bound) return 0;
   return std::isfinite(bound) && bound != 0 ? (observed - bound) / std::abs(bound)
                                             : observed - bound;
 }
 
+/// How many more trials like these would settle a claim, to within 8%; NaN if millions of times as
+/// many would not.
 double trials_to_settle(std::size_t trials, const std::function<bool(double copies)>& settled) {
-  for (int power = 1; power <= 200; ++power) {
-    const double copies = std::pow(1.08, power);
-    if (settled(copies)) return std::ceil((copies - 1) * static_cast<double>(trials));
-  }
-  return std::nan("");
+  std::array<double, 200> multiples{};
+  double multiple = 1;
+  for (double& each : multiples) each = multiple *= 1.08;
+  const auto enough = std::ranges::partition_point(multiples, std::not_fn(settled));
+  if (enough == multiples.end()) return std::nan("");
+  return std::ceil((*enough - 1) * static_cast<double>(trials));
 }
 
 /// A test that a mean is above 0: by betting if the values are known to be at least `least`.
@@ -57,7 +61,7 @@ Values minus(Values left, const Values& right) {
   return left;
 }
 
-/// The value that all these have; NaN if they differ.
+/// The value that all of these share; NaN if they differ.
 double common(const Values& values) {
   return std::ranges::count(values, values[0]) == std::ssize(values) ? values[0] : std::nan("");
 }
@@ -94,6 +98,7 @@ Candidate test_mean(Side past, Side within, double observed, double bound, doubl
   return candidate;
 }
 
+/// Whether even the worst possible value would meet the bound at a step, in every trial.
 bool is_vacuous(const Sides& sides, std::size_t step) {
   return std::ranges::equal(sides.worst[step], sides.bound[step], [](double worst, double bound) {
     return bound == HUGE_VAL ||

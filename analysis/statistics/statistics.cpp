@@ -56,9 +56,11 @@ double student_tail(double degrees, double t) {
 }
 
 double binomial_floor(std::size_t hits, std::size_t trials, double level, double copies) {
+  // Boost would work in long double, which is several times slower.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   if (hits == 0) return 0;
   return boost::math::ibeta_inv(copies * static_cast<double>(hits),
-                                copies * static_cast<double>(trials - hits) + 1, level);
+                                copies * static_cast<double>(trials - hits) + 1, level, InDouble());
 }
 
 bool betting_exceeds(std::span<const double> values, double mean, double level, double copies) {

@@ -69,7 +69,7 @@ Series read_series(const H5::DataSet& array, const std::string& name) {
   const auto text = [&](const char* key) {
     return fmt::to_string(fmt::join(read_attribute<std::string>(array, key), " "));
   };
-  // What is not stated is the first of its kind.
+  // An attribute that is absent or unknown stands for the first of its words.
   const auto place = [&](const char* key, std::span<const std::string_view> words) {
     return static_cast<std::size_t>(std::ranges::find(words, text(key)) - words.begin()) %
            words.size();

@@ -53,7 +53,7 @@ void write_failures(const H5::Group& root, const std::map<Cell, std::string>& fa
               mapped(failures, [](const auto& each) { return each.second; }));
 }
 
-/// The rest of a series' declaration.
+/// Writes a series' direction, accrual, writer and range as attributes of its array.
 void write_meaning(const H5::DataSet& array, const Series& series) {
   const auto word = [&](const char* key, const auto& words, auto chosen) {
     write_attribute(array, key, Texts{std::string(words.at(static_cast<std::size_t>(chosen)))});
@@ -65,7 +65,7 @@ void write_meaning(const H5::DataSet& array, const Series& series) {
   if (!series.most.empty()) write_attribute(array, "most", Texts{series.most});
 }
 
-/// The arrays of a group, without their values.
+/// Creates the arrays of a group, as yet without their values.
 void declare(const H5::Group& group, std::span<const Results::Metric> metrics,
              const std::function<H5::DataSet(const Results::Metric&)>& create) {
   write_attribute(group, "metrics",

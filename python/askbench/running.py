@@ -106,6 +106,6 @@ class Trial:
 def _any_learner(oracle: Any) -> str:
     kind = oracle["type"] if isinstance(oracle, Mapping) else oracle
     families = {name: family for name, role, family, *_ in _core.components() if role == "oracle"}
-    return (
-        "source-only" if getattr(kind, "family", families.get(kind)) == "adaptation" else "random"
-    )
+    controls = _core.controls()
+    # An oracle that is not known is refused by name once the scenario is loaded.
+    return controls.get(getattr(kind, "family", families.get(kind, "")), "random")

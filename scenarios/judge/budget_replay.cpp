@@ -5,7 +5,6 @@
 #include <cmath>
 #include <mutex>
 
-#include "scenarios/run/tuning.hpp"
 #include "sim/error.hpp"
 #include "sim/settings/value_text.hpp"
 #include "sim/threads/parallel.hpp"
@@ -118,8 +117,7 @@ bool same_layout(const Scenario& scenario, const Results& results) {
 Replay budget_replay(ScenarioSource source) {
   return [source = std::move(source)](const Results& results, const Reading& reading,
                                       std::span<const Bracket> brackets) {
-    Scenario& scenario = source();
-    if (needs_tuning(scenario)) restore_tuning(scenario, results.tuned);
+    const Scenario& scenario = tuned_scenario(source, results);
     if (!same_layout(scenario, results))
       throw InputError("these are not the results of the scenario that the file holds");
     std::vector<Snapshot> snapshots(brackets.size());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/reading.hpp"
-#include "scenarios/judge/pictures.hpp"
+#include "scenarios/stored_scenario.hpp"
 
 namespace askbench {
 

@@ -10,6 +10,7 @@
 #include "analysis/tables/summary.hpp"
 #include "analysis/tables/text_table.hpp"
 #include "scenarios/judge/checking.hpp"
+#include "scenarios/judge/map_picture.hpp"
 #include "sim/error.hpp"
 #include "sim/settings/value_text.hpp"
 
@@ -34,8 +35,7 @@ class Report {
         "Final values over {} trials. Here and in the curves, intervals are Student's at 95%.",
         results_.trials));
     curves();
-    if (results_.about("family") == "adaptation")
-      optional_section("Where it asked", [&] { map(); });
+    if (has_map(results_)) optional_section("Where it asked", [&] { map(); });
     if (results_.about("scenario").find("\n[labelers]\n") != std::string::npos)
       optional_section("Labelers", [&] { timeline(); });
     comparisons();

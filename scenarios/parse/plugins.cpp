@@ -21,7 +21,7 @@ void check_unchanged(const Value& path, void* library, const std::string& hash) 
     path.refuse("it has changed since this process loaded it; start a new one");
 }
 
-/// It is never unloaded, as results may outlive the scenario.
+/// The library is never unloaded, as results may outlive the scenario.
 void load_library(const Value& path, const std::string& hash, Registry& registry) {
   const char* const advice = "build it again against this askbench";
   void* const library = dlopen(path.path().c_str(), RTLD_LAZY | RTLD_LOCAL);
