@@ -87,7 +87,7 @@ class CountedRows final : public Matrix {
 TEST(NeighbourTable, ReadsCopiesAFewTimesAndNotAgainForEachTrial) {
   Random random(5, 0, "copies");
   for (const char* kind : {"identical", "five points", "half empty"}) {
-    const auto points = std::make_shared<CountedRows>(tied_rows(kind, 5000, 16, random));
+    auto points = std::make_shared<CountedRows>(tied_rows(kind, 5000, 16, random));
     const NeighbourTable table([&] { return points; }, points, {.count = 7, .first_query = 0});
     EXPECT_LT(points->reads.exchange(0), 4 * 5000) << kind;
     const TrialNeighbours one(table, TieOrder(1));
