@@ -54,12 +54,13 @@ Paths likely_places(const Value::Path& stored, const Value::Path& folder) {
   constexpr int most_levels_up = 3;
   Paths places{stored};
   const Value::Path normal = stored.lexically_normal().relative_path();
-  const Paths parts(normal.begin(), normal.end());
+  Paths parts(normal.begin(), normal.end());
+  std::ranges::reverse(parts);
   Value::Path base = std::filesystem::absolute(folder / ".").lexically_normal().parent_path();
   for (int level = 0; level <= most_levels_up; ++level, base = base.parent_path()) {
     Value::Path ending;
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      ending = ending.empty() ? *part : *part / ending;
+    for (const Value::Path& part : parts) {
+      ending = ending.empty() ? part : part / ending;
       places.push_back(base / ending);
     }
   }

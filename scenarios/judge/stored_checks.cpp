@@ -146,7 +146,8 @@ Value record_of_settings(const Results& results) {
   return Value::Table{{"control", ""}, {"constants", constants}, {"theorems", Value::Table{}}};
 }
 
-/// Nothing if a check names a theorem whose claim the record lacks.
+/// Nothing if a check names a theorem whose claim the record lacks, or if the results are those of
+/// the scenario's tuning.
 std::optional<CheckList> checks_from(const Value& record, const Results& results,
                                      std::span<const std::string> settings) {
   Value scenario = stored_settings(results);
@@ -159,8 +160,7 @@ std::optional<CheckList> checks_from(const Value& record, const Results& results
   };
   resolve_entry("checking", types::table_of(checking_parameters()), Value::Table{});
   resolve_entry("check", types::list_of(types::open_table()), Value::List{});
-  if (scenario["learner"].list().size() != results.learners.size())
-    throw std::logic_error("the scenario has other learners");
+  if (scenario["learner"].list().size() != results.learners.size()) return std::nullopt;
   std::vector<Series> recorded;
   std::ranges::transform(results.metrics, std::back_inserter(recorded), &Results::Metric::series);
   CheckList list{scenario, record["control"].text()};

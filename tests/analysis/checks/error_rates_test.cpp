@@ -43,7 +43,7 @@ Grid sampled(const Grid& grid, const Sample& sample) {
 SampleJudge judge_of_claim(const Results& pool, const Claim& claim) {
   const Sides whole(pool, claim, longest_point, {});
   return [=, sides = whole](const Sample& sample) mutable {
-    for (Grid Sides::* grid :
+    for (Grid Sides::* const grid :
          {&Sides::reached, &Sides::observed, &Sides::bound, &Sides::lenient, &Sides::strictest,
           &Sides::best, &Sides::worst, &Sides::own, &Sides::rival})
       sides.*grid = sampled(whole.*grid, sample);
@@ -159,7 +159,8 @@ TEST(ErrorRates, AnIntervalAgreesWithItsVerdict) {
   const Results pool = regret_pool("dimension = 5, arms = 20", 40);
   std::set<Verdict> seen;
   for (const bool normal : {false, true}) {
-    for (double bound = 0.5; bound < 300; bound *= 1.1) {
+    for (int power = 0; power < 67; ++power) {
+      const double bound = 0.5 * std::pow(1.1, power);
       const Claim claim{.kind = Claim::Kind::mean,
                         .observed = "regret",
                         .bound = fmt::to_string(bound),
