@@ -119,7 +119,8 @@ Point prepare_point(Parameters settings, const Component& oracle, const Registry
   point.outline = point.environment->outline();
   for (const Entrant& entrant : point.entrants) check_fit(entrant, point.outline);
   if (settings["labelers"].given())
-    point.labelers = std::make_shared<LabelerSettings>(settings["labelers"], point.outline, inputs);
+    point.labelers = std::make_shared<LabelerSettings>(settings["labelers"], settings["oracle"],
+                                                       point.outline, inputs);
   point.settings = std::move(settings);
   point.rules = rules_of(point);
   return point;

@@ -23,7 +23,7 @@ class Crowd {
   /// `oracle` holds the oracle's parameters, whose data table has the rows that the items stand
   /// for.
   Crowd(const Parameters& settings, const Answers& answers, const Inputs& inputs,
-        const Parameters& oracle = {});
+        const Parameters& oracle);
 
   /// The records on a row of the oracle's file; there may be none.
   std::span<const Record> on(std::uint32_t row) const;

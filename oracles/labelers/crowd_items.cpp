@@ -19,7 +19,6 @@ using ItemOfRow = std::unordered_map<std::uint32_t, std::uint32_t>;
 
 /// The data table whose rows the labelers are asked about, if there is one.
 const Parameters* asked_table(const Parameters& oracle) {
-  if (!oracle.is<Value::Table>()) return nullptr;
   for (const char* key : {"target", "data"}) {
     const Value* table = oracle.find(key);
     if (table != nullptr && table->is<Value::Table>() && table->find("label_column") != nullptr)

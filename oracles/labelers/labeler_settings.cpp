@@ -91,8 +91,8 @@ std::vector<Parameter> LabelerSettings::parameters() {
   return parameters;
 }
 
-LabelerSettings::LabelerSettings(const Parameters& settings, const Outline& outline,
-                                 const Inputs& inputs)
+LabelerSettings::LabelerSettings(const Parameters& settings, const Parameters& oracle,
+                                 const Outline& outline, const Inputs& inputs)
     : retries(settings["retries"].count()),
       answers(outline.answers),
       corruption(settings["corruption"].real()) {
@@ -108,7 +108,7 @@ LabelerSettings::LabelerSettings(const Parameters& settings, const Outline& outl
   const auto names = persistence_names();
   persistence = static_cast<Persistence>(std::ranges::find(names, settings["persistence"].text()) -
                                          names.begin());
-  if (settings["crowd"].given()) take_crowd(settings, outline, inputs);
+  if (settings["crowd"].given()) take_crowd(settings, oracle, outline, inputs);
   if (const Value& asked = settings["votes"]; asked.is<std::string>()) {
     if (crowd == nullptr) asked.expected("a number, as there is no crowd");
     votes = crowd->most_records();
@@ -141,14 +141,14 @@ void LabelerSettings::add_group(const Parameters& labeler, const Outline& outlin
     labeler["crowd"].refuse("a crowd makes its own mistakes, and takes no other noise");
 }
 
-void LabelerSettings::take_crowd(const Parameters& settings, const Outline& outline,
-                                 const Inputs& inputs) {
+void LabelerSettings::take_crowd(const Parameters& settings, const Parameters& oracle,
+                                 const Outline& outline, const Inputs& inputs) {
   if (outline.constants.contains("streamed_sources"))
     settings["crowd"].refuse(
         "it answers for the target's rows, and this stream has points from the source; use `stream "
         "= true`");
-  crowd = &inputs.derived().get(to_toml(settings["crowd"]) + listed(answers.classes, unlimited),
-                                [&] { return Crowd(settings["crowd"], answers, inputs); });
+  crowd = &inputs.derived().get(to_toml(settings["crowd"]) + to_toml(oracle),
+                                [&] { return Crowd(settings["crowd"], answers, inputs, oracle); });
   const auto slow = [](const Group& group) { return group.latency.constant != 0.0; };
   if (crowd->timed() && std::ranges::any_of(groups, slow))
     settings["latency"].refuse(

@@ -30,7 +30,9 @@ struct LabelerSettings {
   /// What labelers can record.
   static std::vector<Series> all_series();
 
-  LabelerSettings(const Parameters& settings, const Outline& outline, const Inputs& inputs);
+  /// `oracle` holds the oracle's parameters.
+  LabelerSettings(const Parameters& settings, const Parameters& oracle, const Outline& outline,
+                  const Inputs& inputs);
 
   /// Whether time passes or answers go missing; if not, the queue has nothing to tell.
   bool eventful() const;
@@ -65,7 +67,8 @@ struct LabelerSettings {
 
  private:
   void add_group(const Parameters& labeler, const Outline& outline, const Inputs& inputs);
-  void take_crowd(const Parameters& settings, const Outline& outline, const Inputs& inputs);
+  void take_crowd(const Parameters& settings, const Parameters& oracle, const Outline& outline,
+                  const Inputs& inputs);
   void take_pacing(const Parameters& settings);
 };
 

@@ -198,24 +198,29 @@ TEST(DawidSkene, LearnsOnlineWhomToTrust) {
   EXPECT_GT(error("majority"), 0.08);
 }
 
-std::string replay(const std::string& answers, const std::string& truth, const std::string& head,
-                   const std::string& keys = "") {
-  return fmt::format(R"({3}
+/// `truth` has the columns item and truth. Its items serve as the feature, and the source is two
+/// other rows.
+std::string replay(const Scratch& scratch, const std::string& answers, const std::string& truth,
+                   const std::string& head, const std::string& source_class = "cat") {
+  return fmt::format(
+      R"({3}
     record = 1
     learner = [{{ type = "target-only" }}]
-    labelers = {{ votes = "all", crowd = {{ path = "{0}", items = "{1}" }}{2} }}
+    labelers = {{ votes = "all", crowd = {{ path = "{0}", items = "{1}" }} }}
     [oracle]
     type = "dataset-shift"
-    source = {{ path = "{1}", label_column = "truth" }}
-    target = {{ path = "{1}", label_column = "truth" }}
-    test = {{ path = "{1}", label_column = "truth" }})",
-                     answers, truth, keys, head);
+    source = {{ path = "{2}", label_column = "truth" }}
+    target = {{ path = "{1}", label_column = "truth", as_features = "item" }}
+    test = {{ path = "{1}", label_column = "truth", as_features = "item" }})",
+      answers, truth,
+      scratch.write("source.csv", fmt::format("item,truth\n-1,{0}\n-2,{0}\n", source_class)), head);
 }
 
 TEST(Crowds, ReplayEachAnswerOnceWithItsTime) {
   const Scratch scratch;
   const std::string truth = scratch.write("t.csv", "item,truth\n7,cat\n8,dog\n9,dog\n");
   const Results results = run(replay(
+      scratch,
       scratch.write("a.csv",
                     "worker,label,item,seconds\nu,dog,7,1\nv,dog,7,2\nw,cat,7,4\nu,dog,9,8\n"),
       truth, ""));
@@ -223,14 +228,15 @@ TEST(Crowds, ReplayEachAnswerOnceWithItsTime) {
   EXPECT_THAT(finals(results, "cost"), ElementsAre(4));
   EXPECT_THAT(finals(results, "lost"), ElementsAre(1));
   EXPECT_THAT(finals(results, "label_error"), ElementsAre(0.5));
-  EXPECT_THAT(refusal(replay(scratch.write("b.csv", "item,worker,label\n7,u,cow\n"), truth, "")),
-              HasSubstr("\"cow\" is none of cat, dog"));
+  EXPECT_THAT(
+      refusal(replay(scratch, scratch.write("b.csv", "item,worker,label\n7,u,cow\n"), truth, "")),
+      HasSubstr("\"cow\" is none of cat, dog"));
 }
 
 TEST(Crowds, NeverAnswerForASourceRowWithATargetRowsRecords) {
   const Scratch scratch;
   const std::string scenario =
-      replay(scratch.write("a.csv", "item,worker,label\n7,u,cat\n8,u,dog\n9,u,dog\n"),
+      replay(scratch, scratch.write("a.csv", "item,worker,label\n7,u,cat\n8,u,dog\n9,u,dog\n"),
              scratch.write("t.csv", "item,truth\n7,cat\n8,dog\n9,dog\n"), "");
   EXPECT_THAT(finals(run(scenario + "\nstream = true"), "label_error"), ElementsAre(0));
   EXPECT_THAT(refusal(scenario + "\nstream = { after = 1 }"), HasSubstr("from the source"));
@@ -238,10 +244,12 @@ TEST(Crowds, NeverAnswerForASourceRowWithATargetRowsRecords) {
 
 TEST(Crowds, GiveThePublishedErrorsOnTheProductSet) {
   SKIP_WITHOUT(outside_data("crowd"));
-  const Results results =
-      run(replay(outside_data("crowd/product.answers.csv"), outside_data("crowd/product.truth.csv"),
-                 "metrics = ['label_error', 'dawid_skene_error']\nsweep.'labelers.merge' = "
-                 "['majority', 'dawid-skene']"));
+  const Scratch scratch;
+  const Results results = run(replay(
+      scratch, outside_data("crowd/product.answers.csv"), outside_data("crowd/product.truth.csv"),
+      "metrics = ['label_error', 'dawid_skene_error']\nsweep.'labelers.merge' = "
+      "['majority', 'dawid-skene']",
+      "0"));
   EXPECT_NEAR(finals(results, "label_error")[0], 1 - 0.897, 5e-4);
   EXPECT_NEAR(finals(results, "dawid_skene_error", 0, 1)[0], 1 - 0.940, 5e-4);
 }
