@@ -174,6 +174,7 @@ Shift::Domain Shift::stream_of(Domains& domains) const {
 void Shift::adopt(const Domains& domains) {
   const auto& [source, target, test] = domains;
   setup_ = {source.sample, target.sample.points, outline_->answers.classes, shifted_ != nullptr};
+  setup_.shuffled = law_.has_value();  // A synthetic target's points are drawn independently.
   truth_ = {test.sample, target.sample.labels, test.rows};
   rows_ = target.rows;
   if (law_) {

@@ -35,6 +35,8 @@ struct Adaptation {
     bool stream = false;  ///< Whether the target's rows arrive one by one, in order.
     /// What learners derive from the above, shared among them.
     std::shared_ptr<const Cache> derived = std::make_shared<Cache>();
+    /// Whether the target's rows are already in a random order, drawn for this trial.
+    bool shuffled = false;
   };
 
   struct Context {

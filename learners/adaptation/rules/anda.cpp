@@ -17,9 +17,9 @@ MultisetCover cover_problem(const Briefing<Adaptation>& briefing, const Geometry
   return {geometry, briefing.parameters["k"].count(), briefing.parameters["k_prime"].count()};
 }
 
-/// It wants all its points equally, so the order of ties says which a short budget buys.
+/// It wants all its points equally, so a short budget buys a random part of them.
 std::vector<Item> plan_safe(const Briefing<Adaptation>& briefing, const Geometry& geometry) {
-  return in_tie_order(cover_problem(briefing, geometry).safe_set(), briefing.ties);
+  return in_random_order(cover_problem(briefing, geometry).safe_set(), briefing);
 }
 
 std::vector<Item> plan_emma(const Briefing<Adaptation>& briefing, const Geometry& geometry) {
@@ -38,6 +38,11 @@ void check_neighbourhood(const Parameters& parameters, const Outline& /*outline*
 }
 
 }  // namespace
+
+std::vector<Item> in_random_order(std::vector<Item> rows, const Briefing<Adaptation>& briefing) {
+  if (briefing.setup.shuffled) return rows;
+  return in_tie_order(std::move(rows), briefing.ties);
+}
 
 Descriptor described_as_anda(Descriptor descriptor) {
   descriptor.parameters.insert(descriptor.parameters.begin(),

@@ -3,13 +3,12 @@
 #include "learners/adaptation/adapting_learner.hpp"
 #include "learners/adaptation/rules/anda.hpp"
 #include "learners/builtin.hpp"
-#include "sim/math/tie_order.hpp"
 
 namespace askbench {
 namespace {
 
 /// Decides on each point in turn, with N(x) taken among the source and the points so far. A label
-/// that is on its way counts as bought. Outside a stream the points come in the order of ties.
+/// that is on its way counts as bought. Outside a stream the points come in a random order.
 class SequentialAnda final : public AdaptingLearner {
  public:
   explicit SequentialAnda(const Briefing<Adaptation>& briefing)
@@ -20,7 +19,7 @@ class SequentialAnda final : public AdaptingLearner {
         labelled_(geometry().sources(), true) {
     labelled_.resize(labelled_.size() + order_.size());
     if (!briefing.setup.stream) {
-      order_ = in_tie_order(std::move(order_), briefing.ties);
+      order_ = in_random_order(std::move(order_), briefing);
     } else if (briefing.parameters["expire"].given()) {
       lifetime_ = briefing.parameters["expire"].count();
     }

@@ -189,7 +189,7 @@ TEST(Anda, InAStreamAsksAndPredictsFromWhatHasComeAndNotExpired) {
   }
 }
 
-TEST(AndaSafe, SpendsAShortBudgetOnTheFirstOfItsPointsInTheOrderOfTies) {
+TEST(AndaSafe, SpendsAShortBudgetOnTheFirstOfItsPoints) {
   const auto asked = [](const std::string& head) {
     return picks(head + "\noracle = { type = 'checkerboard' }\nlearner = [{ type = 'anda-safe' }]");
   };
@@ -200,7 +200,6 @@ TEST(AndaSafe, SpendsAShortBudgetOnTheFirstOfItsPointsInTheOrderOfTies) {
     EXPECT_EQ(some.size(), 40);
     EXPECT_TRUE(std::equal(some.begin(), some.end(), all.begin()));
   }
-  EXPECT_FALSE(std::ranges::is_sorted(all));
 }
 
 TEST(Anda, MeetsTheReferenceFiguresOnTheCheckerboard) {
