@@ -5,7 +5,7 @@ option(ASKBENCH_PYTHON "Build the Python package" OFF)
 option(ASKBENCH_TESTS "Build the tests" OFF)
 option(ASKBENCH_BENCHMARKS "Build the benchmarks" OFF)
 option(ASKBENCH_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
-option(ASKBENCH_UNITY "Compile each folder as one file, which halves a build from clean" OFF)
+option(ASKBENCH_UNITY "Compile each folder as one file, which halves a build from clean" ON)
 option(ASKBENCH_WERROR "Treat warnings as errors" OFF)
 option(ASKBENCH_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 

@@ -19,7 +19,7 @@ class MeanGreedy(askbench.SearchLearner):
         self.means = self.optimism * self.plays
 
     def act(self) -> int:
-        return int(np.argmax(np.where(self.closed, -np.inf, self.means)))
+        return self.best(self.means)
 
     def observe(self, item: int, reward: float) -> None:
         self.plays[item] += 1

@@ -20,7 +20,7 @@ class Mabwiser(askbench.SearchLearner):
 
     def act(self) -> int:
         scores = [each[0] for each in self.bandit.predict_expectations(self.features)]
-        return int(np.argmax(np.where(self.closed, -np.inf, scores)))
+        return self.best(scores)
 
     def observe(self, item: int, reward: float) -> None:
         self.bandit.partial_fit([0], [reward], self.features[[item]])

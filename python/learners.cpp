@@ -17,6 +17,8 @@ class PythonLearner : public P::Learner {
         view_(self_, briefing.setup) {
     guarded([&] {
       self_.attr("horizon") = briefing.horizon;
+      self_.attr("_tie_ranks") = py::cpp_function(
+          py::vectorize([ties = briefing.ties](std::uint32_t id) { return ties.rank(id); }));
       self_.attr("begin")();
       act_ = self_.attr("act");
       observe_ = self_.attr("observe");

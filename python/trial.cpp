@@ -3,6 +3,7 @@
 #include "python/bridge.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/error.hpp"
+#include "sim/file_bytes.hpp"
 
 namespace askbench::python {
 namespace {
@@ -108,6 +109,7 @@ class StepperOf final : public Stepper {
   py::dict metrics(const py::object& predict) override {
     if (!predict.is_none()) seat_.predict = predict;
     const std::vector<double> values = trial_->values_so_far();
+    refuse_if_changed(*scenario_->inputs);
     const py::dict named;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (!std::isnan(values[i])) named[py::str(rules_.series[i].name)] = values[i];

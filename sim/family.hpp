@@ -79,7 +79,7 @@ class WorldOf final : public World {
                                .rounds = rules.horizon,
                                .may_be_cut = rules.may_be_cut,
                                .ties = streams_.ties()};
-    Cast<P> cast{phases(), learner_for(entrant, briefing), entrant.learner->descriptor.series,
+    Cast<P> cast{phases(), learner_for(entrant, briefing), entrant.learner->descriptor,
                  referee_for(entrant)};
     cast.watches.reserve(entrant.monitors.size());
     for (const Component* monitor : entrant.monitors) {

@@ -28,6 +28,9 @@ struct FamilyDescriptor {
   std::string_view reference{};        ///< The default hindsight reference, if regret needs one.
   /// The metrics that are measured against it. It is solved for only if one is recorded.
   std::vector<std::string_view> against_reference{};
+  /// A mean and a regret from which a figure can work out the reference's own curve.
+  std::string_view reference_level{};
+  std::string_view reference_regret{};
   /// The metrics that become usual once a scenario has a `[[change]]`.
   std::vector<std::string_view> usual_with_change{};
   /// Whether `Done` is a fair move. If it is not, the trial ends as `quit`.
@@ -98,6 +101,12 @@ template <class P>
 concept Overheard = requires(typename P::Referee& referee, const typename P::Feedback& feedback) {
   referee.hear(feedback);
 };
+
+/// Before each move, its referee can `uphold` what the learner needs, and fail the trial if an
+/// oracle has ceased to offer that.
+template <class P>
+concept Upheld = requires(const typename P::Referee& referee, std::span<const Trait> needs,
+                          const typename P::Oracle& oracle) { referee.uphold(needs, oracle); };
 
 /// Its referee can `conclude` a trial with what only hindsight tells.
 template <class P>

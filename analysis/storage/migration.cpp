@@ -90,6 +90,9 @@ void migrate(Results& results) {
     const bool by_labels = results.about("family") == "adaptation" &&
                            results.metric("running_error") == nullptr &&
                            results.metric("queries") != nullptr;
+    if (results.provenance.contains("reference"))
+      results.provenance.insert(
+          {{"reference_level", "cover_time"}, {"reference_regret", "regret"}});
     results.provenance["may_stop"] = results.about("family") == "adaptation" ? "true" : "false";
     results.provenance["axis"] = by_labels ? "queries" : "step";
   }

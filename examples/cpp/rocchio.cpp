@@ -11,7 +11,7 @@ class Rocchio final : public Search::Learner {
  public:
   explicit Rocchio(const Briefing<Search>& briefing)
       : features_(briefing.setup.features),
-        largest_(features_),
+        largest_(features_, briefing.ties),
         against_(briefing.parameters["against"].real()),
         query_(features_->columns()) {
     for (const auto& [item, reward] : briefing.setup.start) observe(0, item, {reward});

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "learners/builtin.hpp"
-#include "learners/search/models/fixed_items.hpp"
 #include "learners/search/models/neighbour_model.hpp"
 #include "sim/math/largest_product.hpp"
 
@@ -25,7 +24,6 @@ class ActiveSearch final : public Search::Learner {
   }
 
   Move act(const Search::Context& context) override {
-    require_fixed_items(setup_, context);
     closed_ = context.closed;
     left_ -= left_ > 0 ? 1 : 0;
     ahead_ = left_ == 0 ? 0 : std::min<std::size_t>(left_, std::ranges::count(closed_, 0) - 1);

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
-#include "learners/search/models/fixed_items.hpp"
 #include "sim/math/neighbours/neighbours.hpp"
 #include "sim/protocols/search.hpp"
 
@@ -48,8 +47,7 @@ class Nearest final : public Search::Learner {
       walks_.emplace_back(static_cast<Item>(Random(briefing.random).below(shown_.size())));
   }
 
-  Move act(const Search::Context& context) override {
-    require_fixed_items(setup_, context);
+  Move act(const Search::Context& /*context*/) override {
     if (setup_.repeats && asked_++ % shown_.size() == 0) {
       std::ranges::fill(shown_, 0);
       std::ranges::for_each(walks_, &NeighbourWalk::restart);

@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "learners/builtin.hpp"
-#include "learners/search/models/fixed_items.hpp"
 #include "sim/protocols/search.hpp"
 
 namespace askbench {
@@ -24,8 +23,7 @@ class PhasedElimination final : public Search::Learner {
     start_phase();
   }
 
-  Move act(const Search::Context& context) override {
-    require_fixed_items(setup_, context);
+  Move act(const Search::Context& /*context*/) override {
     while (active_ > 1 && phase_ <= last_phase && measured()) {
       eliminate();
       start_phase();

@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "learners/builtin.hpp"
-#include "learners/search/models/fixed_items.hpp"
 #include "learners/search/models/pool_kernel.hpp"
 #include "sim/math/largest_product.hpp"
 #include "sim/protocols/search.hpp"
@@ -40,7 +39,6 @@ class Scout final : public Search::Learner {
   }
 
   Move act(const Search::Context& context) override {
-    require_fixed_items(setup_, context);
     for (Item item = 0; item < scores_.size(); ++item) scores_[item] = score(item);
     return best_open(scores_, context.closed, ties_);
   }

@@ -32,6 +32,20 @@ class Learner(Component, ABC):
     ticket: int
     """In `observe` and `miss`, the number of that query, from 0."""
 
+    _tie_ranks: Callable[[ArrayLike], NDArray[np.uint64]]
+
+    def best(self, scores: ArrayLike) -> int:
+        """The index of the largest score. Ties go by the trial's order, as for built-in learners.
+
+        `np.argmax` would give them to the first row, and so reward a file that is sorted by class.
+        """
+        values = np.ravel(scores)
+        leader = values.argmax()
+        if np.isnan(values[leader]):
+            raise ValueError("a score is not a number")
+        (tied,) = (values == values[leader]).nonzero()
+        return int(leader if len(tied) == 1 else tied[self._tie_ranks(tied).argmin()])
+
     def begin(self) -> None:  # noqa: B027
         """Called once, when the attributes have been set."""
 
@@ -49,6 +63,10 @@ class SearchLearner(Learner):
     """Free observations, as (item, reward)."""
     marks: list[int]
     """In `observe`, the features that were marked."""
+
+    def best(self, scores: ArrayLike) -> int:
+        """The item with the largest score, of those that are not closed."""
+        return super().best(np.where(self.closed, -np.inf, np.ravel(scores)))
 
     @abstractmethod
     def act(self) -> int | np.integer | Signal:

@@ -5,14 +5,10 @@
 #include "analysis/checks/formula.hpp"
 #include "analysis/checks/trial_ends.hpp"
 #include "scenarios/judge/claims.hpp"
+#include "scenarios/parse/idle_keys.hpp"
 
 namespace askbench {
 namespace {
-
-void refuse_idle_value(const Value& value, std::string_view reason) {
-  if (value.given() && !is_stored(value))
-    value.refuse(fmt::format("it can have no effect, as {}; take it out", reason));
-}
 
 /// A betting interval needs a range, and a bound that is the same in every trial.
 bool allows_betting(const Claim& claim) {
@@ -34,22 +30,22 @@ bool at_every_point(const Check& check, const std::function<bool(const Claim&)>&
 void refuse_idle_keys_of(const Check& check) {
   const Parameters& keys = check.keys;
   if (at_every_point(check, [](const Claim& claim) { return !claim.every_step; }))
-    refuse_idle_value(keys["from"], "only the final step is tested");
+    refuse_as_idle(keys["from"], "only the final step is tested");
   if (at_every_point(check, [](const Claim& claim) {
         const auto most = claim.constants.find(most_steps_constant);
         return most != claim.constants.end() && static_cast<double>(claim.from_step) > most->second;
       }))
-    refuse_idle_value(keys["from"], "no trial can reach that step");
+    refuse_as_idle(keys["from"], "no trial can reach that step");
   const Value& method = keys["method"];
   if (at_every_point(check, [](const Claim& claim) { return claim.kind != Claim::Kind::mean; }))
-    refuse_idle_value(method, "the claim is not on a mean");
+    refuse_as_idle(method, "the claim is not on a mean");
   if (method.given() && method.text() == "finite-sample" &&
       at_every_point(check, std::not_fn(allows_betting)))
-    refuse_idle_value(method, "that test needs a `range`, and a bound that uses no series");
+    refuse_as_idle(method, "that test needs a `range`, and a bound that uses no series");
   if (const Value& control = keys["control"]; control.is<std::string>()) {
-    if (keys["beats"].given()) refuse_idle_value(control, "`beats` is tried on no control");
+    if (keys["beats"].given()) refuse_as_idle(control, "`beats` is tried on no control");
     if (!keys["learner"].given() || keys["learner"].text() == control.text())
-      refuse_idle_value(control, "that is the check's own learner");
+      refuse_as_idle(control, "that is the check's own learner");
   }
 }
 
@@ -75,17 +71,17 @@ void refuse_idle_check_keys(const CheckList& list) {
   const Parameters& checking = list.scenario["checking"];
   const Value& most = checking["max_trials"];
   if (most.given() && most.count() <= list.scenario["trials"].count())
-    refuse_idle_value(most, "`trials` is already as many");
+    refuse_as_idle(most, "`trials` is already as many");
   const auto is_exact = [](const Check& check) {
     return at_every_point(check,
                           [](const Claim& claim) { return claim.kind == Claim::Kind::always; });
   };
   if (!std::ranges::all_of(list.checks, is_exact)) return;
   const char* const reason = "no check is on a mean, a probability or an exponent";
-  refuse_idle_value(most, reason);
+  refuse_as_idle(most, reason);
   const Parameters defaults = resolve(Value::Table{}, checking_parameters());
   if (checking["false_alarm"].real() != defaults["false_alarm"].real())
-    refuse_idle_value(checking["false_alarm"], reason);
+    refuse_as_idle(checking["false_alarm"], reason);
 }
 
 }  // namespace askbench

@@ -13,12 +13,6 @@
 namespace askbench {
 namespace {
 
-bool holds_default(const Value& value, const Parameter& parameter) {
-  if (!value.given()) return true;
-  if (!parameter.fallback || !parameter.fallback->given()) return false;
-  return to_json(parameter.type.read(*parameter.fallback).value_or(Value{})) == to_json(value);
-}
-
 /// The keys that have been set, each with the reason why it is idle, until it is seen to matter.
 class Ledger {
  public:
@@ -43,9 +37,7 @@ class Ledger {
   void refuse() const {
     for (const auto& [key, entry] : entries_) {
       const auto& [value, reason] = entry;
-      const auto& document = value.origin().document;
-      if (!reason.empty() && !(document && document->stored))
-        value.refuse(fmt::format("it can have no effect, as {}; take it out", reason));
+      if (!reason.empty()) refuse_as_idle(value, reason);
     }
   }
 
@@ -121,6 +113,18 @@ void note_limits(Ledger& ledger, const Point& point) {
 }
 
 }  // namespace
+
+bool holds_default(const Value& value, const Parameter& parameter) {
+  if (!value.given()) return true;
+  if (!parameter.fallback || !parameter.fallback->given()) return false;
+  return to_json(parameter.type.read(*parameter.fallback).value_or(Value{})) == to_json(value);
+}
+
+void refuse_as_idle(const Value& value, std::string_view reason) {
+  const auto& document = value.origin().document;
+  if (value.given() && !(document && document->stored))
+    value.refuse(fmt::format("it can have no effect, as {}; take it out", reason));
+}
 
 void refuse_idle_keys(const Scenario& scenario) {
   const Component& oracle =

@@ -79,6 +79,8 @@ std::map<std::string, std::string> provenance_of(const Scenario& scenario) {
   }
   if (const Component* reference = scenario.points.front().entrants.front().reference) {
     provenance["reference"] = reference->descriptor.name;
+    provenance["reference_level"] = scenario.family->reference_level;
+    provenance["reference_regret"] = scenario.family->reference_regret;
   }
   return provenance;
 }

@@ -8,6 +8,7 @@
 #include "analysis/statistics/scores.hpp"
 #include "oracles/data/stage.hpp"
 #include "scenarios/parse/document.hpp"
+#include "scenarios/parse/idle_keys.hpp"
 #include "scenarios/parse/settings.hpp"
 #include "scenarios/parse/sweep.hpp"
 #include "scenarios/run/runner.hpp"
@@ -131,19 +132,6 @@ bool maximises(const Parameters& tuning, const Series& series) {
   return series.better == Better::higher;
 }
 
-/// A stored scenario may hold keys that were accepted when it was run.
-void refuse_as_idle(const Value& value, std::string_view reason) {
-  const auto& document = value.origin().document;
-  if (value.given() && !(document && document->stored))
-    value.refuse(fmt::format("it can have no effect, as {}; take it out", reason));
-}
-
-bool holds_its_default(const Value& value, const Parameter& parameter) {
-  const Value usual = parameter.fallback.value_or(Value{});
-  return !value.given() ||
-         (usual.given() && to_json(value) == to_json(parameter.type.read(usual).value_or(usual)));
-}
-
 void refuse_idle_tuning_keys(const Scenario& scenario, const Scenario& stage) {
   const Parameters& tuning = scenario.whole["tuning"];
   if (std::ranges::none_of(stage.points, [](const Point& point) {
@@ -165,7 +153,7 @@ void refuse_idle_tuning_keys(const Scenario& scenario, const Scenario& stage) {
     for (const Parameter& parameter : entrant.learner->descriptor.parameters) {
       // A required parameter must be written even if it is tuned.
       if (learner["tune"].given() && learner["tune"].find(parameter.name) != nullptr &&
-          parameter.fallback && !holds_its_default(learner[parameter.name], parameter))
+          parameter.fallback && !holds_default(learner[parameter.name], parameter))
         refuse_as_idle(learner[parameter.name], "`tune` chooses its value");
     }
   }

@@ -8,6 +8,7 @@
 
 #include "sim/engine/phases.hpp"
 #include "sim/engine/trial.hpp"
+#include "sim/registry.hpp"
 
 namespace askbench {
 
@@ -41,13 +42,13 @@ template <class P>
 struct Cast {
   Phases<P> world;
   std::unique_ptr<typename P::Learner> learner;
-  std::span<const Series> declared;  ///< The learner's own series.
+  const Descriptor& descriptor;  ///< The learner's.
   typename P::Referee referee;
   std::vector<Watch<P>> watches{};
 
   /// Has the learner, the oracle and the monitors set their own series.
   void report(Record& record) const {
-    Recorder for_learner(record, Writer::learner, declared);
+    Recorder for_learner(record, Writer::learner, descriptor.series);
     learner->report(for_learner);
     Recorder for_oracle(record, Writer::oracle);
     world.current().report(for_oracle);

@@ -160,6 +160,7 @@ class TrialLoop final : public SteppedTrialOf<P> {
       return false;
     }
     cast_.world.enter(rounds_, clock_.now());
+    if constexpr (Upheld<P>) cast_.referee.uphold(cast_.descriptor.needs, cast_.world.current());
     if constexpr (Streamable<P>) {
       if (streaming_) {
         cast_.referee.offer(rounds_, *cast_.learner, cast_.world.current(),

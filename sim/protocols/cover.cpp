@@ -178,6 +178,8 @@ FamilyDescriptor Cover::descriptor() {
           .control = "random",
           .reference = "offline-adaptive-residual",
           .against_reference = {"regret", "static_regret"},
+          .reference_level = "cover_time",
+          .reference_regret = "regret",
           .usual_with_change = {"static_regret"},
           .starter = builtin_starter(name)};
 }

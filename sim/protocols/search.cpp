@@ -55,6 +55,15 @@ void Search::Referee::reject(Item item) const {
                         : fmt::format("there is no item {} among {}", item, closed_.size()));
 }
 
+/// An oracle that declares such changes is refused beforehand; this catches one that does not.
+void Search::Referee::refuse_changed_features(std::span<const Trait> needs) {
+  if (std::ranges::count(needs, Trait::fixed_items) + std::ranges::count(needs, Trait::pool) == 0)
+    return;
+  throw std::runtime_error(
+      "the oracle changed its features during the trial, but this learner needs fixed items; "
+      "use one that follows changing features, such as oful");
+}
+
 Search::Referee::Score Search::Referee::score(Item item, const Truth& truth, std::size_t phase) {
   Score score{.reward = truth.mean(item), .found = truth.positive(item)};
   if (truth.means() != scored_) {

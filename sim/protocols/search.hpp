@@ -127,6 +127,9 @@ struct Search {
 
     bool exhausted() const { return open_ == 0; }
     Context context(const Oracle& oracle) const { return {oracle.arms(), closed_}; }
+    void uphold(std::span<const Trait> needs, const Oracle& oracle) const {
+      if (oracle.arms() != setup_.features) refuse_changed_features(needs);
+    }
     void admit(Item item) const {
       if (item >= closed_.size() || closed_[item] != 0) reject(item);
     }
@@ -137,6 +140,7 @@ struct Search {
 
    private:
     [[noreturn]] void reject(Item item) const;
+    static void refuse_changed_features(std::span<const Trait> needs);
     double hindsight_regret() const;
 
     /// How far down a ranking the closed items reach.

@@ -50,7 +50,7 @@ std::optional<std::string> behaviour(Value written, const std::vector<std::strin
       if (!setting.empty()) apply_setting(written, setting);
     }
     const Scenario scenario = prepare_scenario(written, builtins());
-    std::string seen;
+    std::string seen = std::to_string(scenario.points[0].outline.items);
     for (std::size_t trial = 0; trial < 3; ++trial) {
       const Outcome outcome = trace_trial(scenario, 0, scenario.learners[0], trial,
                                           [&](const Value& event) { seen += to_json(event); });
@@ -183,7 +183,7 @@ TEST(IdleKeys, AreLetThroughIfTheyMatterAnywhereOrHoldTheirDefault) {
   for (const char* rest :
        {"learner = [{ type = 'oful', radius = 1, delta = 0.05 }]",
         "learner = [{ type = 'oful', delta = 0.1 }]\nsweep.'learner.oful.radius' = [1, 'theory']",
-        "learner = [{ type = 'oful', radius = 1, delta = 0.1, tune.radius = ['theory', 2] }]",
+        "learner = [{ type = 'oful', delta = 0.1, tune.radius = [2, 'theory'] }]",
         "learner = [{ type = 'oful' }]\nchange = [{ after = 10, turn = 9 }]\nsweep.horizon = [5, "
         "20]",
         "learner = [{ type = 'oful' }]\nlabelers = { tail = 3, group = [{}, { noise = 1 }] }"})

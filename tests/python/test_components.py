@@ -109,8 +109,9 @@ def test_new_features_are_honoured_or_fail_the_trial():
     built_in, own, blind = finals({**scenario, "learner": [*pair, learners.random()]})
     np.testing.assert_allclose(own, built_in)
     assert built_in.sum() < blind.sum() / 2
-    with pytest.raises(askbench.TrialError):
-        askbench.run({**scenario, "learner": [learners.phased_elimination()]})
+    for learner in learners.phased_elimination(), learners.nearest():
+        with pytest.raises(askbench.TrialError, match="needs fixed items"):
+            askbench.run({**scenario, "learner": [learner]})
 
     class Edited(Swap):
         def answer(self, item):
@@ -166,6 +167,20 @@ def test_the_tutorials_learner_runs_on_every_search_oracle(tmp_path):
         oracles.dataset_search(data={"path": tmp_path / "sparse.svm"}, positive=1),
     ]:
         assert finals({"horizon": 20, "oracle": oracle, "learner": [jittered]}, "queries") == 20
+
+
+def test_the_best_of_equal_scores_is_the_built_in_learners_choice():
+    class Level(askbench.SearchLearner):
+        def act(self):
+            return self.best(np.zeros(len(self.closed)))
+
+    sorted_pool = {"X": np.eye(60), "y": (np.arange(60) < 10) * 1}
+    oracle = oracles.dataset_search(data=sorted_pool, positive=1)
+    scenario = {"trials": 200, "horizon": 9, "oracle": oracle, "store": ["queried"]}
+    results = askbench.run({**scenario, "learner": [Level, learners.greedy()]}).dataset
+    np.testing.assert_array_equal(*results.queried[0])
+    found = results.found.values[0, 0, :, -1]
+    assert abs(found.mean() - 9 * 9 / 59) < 4 * found.std() / 200**0.5
 
 
 def test_a_stepped_trial_takes_labelers():

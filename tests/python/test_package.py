@@ -97,7 +97,7 @@ def test_arrays_in_any_layout_give_the_results_of_a_file(table, tmp_path):
         results = askbench.run(pool(x, pd.Series(labels), [learners.oful()]))
         np.testing.assert_array_equal(results.dataset.found, from_file.dataset.found)
     with pytest.raises(askbench.InputError, match="row 0, column 0"):
-        askbench.run(pool(features * np.nan, labels, [learners.oful()]))
+        askbench.run(pool(features + np.inf, labels, [learners.oful()]))
 
 
 def test_changed_arrays_are_never_served_from_old_results(table, tmp_path):

@@ -53,12 +53,5 @@ TEST(UndeclaredChanges, AreFollowedAsDeclaredOnesAre) {
   }
 }
 
-TEST(UndeclaredChanges, FailALearnerThatNeedsFixedItems) {
-  for (const char* type : {"phased-elimination", "scout"}) {
-    EXPECT_THAT([&] { picks_as_features_change(type, "", 20, false); },
-                ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("needs fixed items")));
-  }
-}
-
 }  // namespace
 }  // namespace askbench::test

@@ -108,18 +108,5 @@ TEST(PoolLearners, PickWhatTheirDefinitionsPick) {
   }
 }
 
-TEST(PoolLearners, FailIfTheOracleChangesItsFeatures) {
-  Random random(22, 0, "changed");
-  const Search::Setup setup{.features = make_pool("gaussian", 9, 2, random), .repeats = false};
-  const Search::Arms changed = make_pool("gaussian", 9, 2, random);
-  const std::vector<std::uint8_t> closed(9);
-  for (const char* type : {"nearest", "nearest-adaptive", "knn-search", "ens"}) {
-    Workbench bench;
-    const auto learner = bench.learner<Search>(type, "", setup);
-    EXPECT_THAT([&] { learner->act({changed, closed}); },
-                ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("needs fixed items")));
-  }
-}
-
 }  // namespace
 }  // namespace askbench::test
