@@ -7,6 +7,7 @@ option(ASKBENCH_BENCHMARKS "Build the benchmarks" OFF)
 option(ASKBENCH_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 option(ASKBENCH_UNITY "Compile each folder as one file, which halves a build from clean" ON)
 option(ASKBENCH_WERROR "Treat warnings as errors" OFF)
+option(ASKBENCH_THREAD_SANITIZE "Also build the cohorts' tests with ThreadSanitizer" OFF)
 option(ASKBENCH_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

@@ -19,3 +19,17 @@ foreach(shard RANGE 1)
   set_tests_properties(shard-${shard} PROPERTIES TIMEOUT 600
                        ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
 endforeach()
+
+# Cohorts hand a CPU from thread to thread themselves, so their tests also run under ThreadSanitizer.
+if(ASKBENCH_THREAD_SANITIZE)
+  add_executable(cohort_tests sim/threads/cohort_test.cpp sim/threads/plain_parallel.cpp
+                 ${PROJECT_SOURCE_DIR}/sim/threads/cohort.cpp)
+  target_include_directories(cohort_tests PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(cohort_tests PRIVATE -O0 -fsanitize=thread)
+  target_link_options(cohort_tests PRIVATE -fsanitize=thread)
+  target_link_libraries(cohort_tests PRIVATE GTest::gmock GTest::gtest_main)
+  # GCC's runtime for it cannot start where addresses are randomised as widely as recent kernels do.
+  add_test(NAME cohort-races COMMAND setarch -R $<TARGET_FILE:cohort_tests> --gtest_brief=1
+                                     --gtest_filter=Cohort.*)
+  set_tests_properties(cohort-races PROPERTIES TIMEOUT 120)
+endif()

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <nlohmann/json.hpp>
 
 #include "analysis/statistics/comparison.hpp"
 #include "analysis/tables/headline.hpp"
@@ -135,10 +136,10 @@ class Cheats : public ::testing::Test {
       found.insert("report");
     Leaderboard board;
     board.add(results, results.headline());
-    const std::string standings = board.json();
-    if (standings.find("\"cheat\"") < standings.find("\"honest\"") &&
-        standings.find("\"mean_rank\": 1.5") == std::string::npos)
-      found.insert("leaderboard");
+    const auto standings = nlohmann::json::parse(board.json());
+    for (const auto& row : standings["results"]) {
+      if (row["learner"] == "cheat" && row["rank"] == 1) found.insert("leaderboard");
+    }
     return found;
   }
 

@@ -20,7 +20,7 @@ namespace {
 /// `KEY=VALUE` for values of a parameter, other than its default, that lie far apart.
 std::vector<std::string> settings_to_try(const std::string& prefix, const Parameter& parameter) {
   static const Value assorted = parse_toml(
-      "all = [true, false, 2, 0.3, 1, 0, 0.999, 1e-6, 3, 5, 20, 1000, 1e6, -1, [1], [1, 3], "
+      "all = [true, false, 2, 0.3, 1, 0, 0.999, 1e-6, 3, 5, 20, 40, 1000, 1e6, -1, [1], [1, 3], "
       "['standardize'], [[0.5, 0.5], [0.5, 0.5]]]",
       {});
   Value::List values = assorted["all"].list();
@@ -43,15 +43,17 @@ std::vector<std::string> settings_to_try(const std::string& prefix, const Parame
   return settings;
 }
 
-/// All that can be seen of a few trials, or nothing if the scenario is refused.
-std::optional<std::string> behaviour(Value written, const std::vector<std::string>& settings) {
+/// All that can be seen of some trials, or nothing if the scenario is refused.
+std::optional<std::string> behaviour(Value written, const std::vector<std::string>& settings,
+                                     std::size_t trials) {
   try {
     for (const std::string& setting : settings) {
       if (!setting.empty()) apply_setting(written, setting);
     }
     const Scenario scenario = prepare_scenario(written, builtins());
-    std::string seen = std::to_string(scenario.points[0].outline.items);
-    for (std::size_t trial = 0; trial < 3; ++trial) {
+    const Outline& outline = scenario.points[0].outline;
+    std::string seen = fmt::format("{} {}", outline.items, outline.horizon.value_or(0));
+    for (std::size_t trial = 0; trial < trials; ++trial) {
       const Outcome outcome = trace_trial(scenario, 0, scenario.learners[0], trial,
                                           [&](const Value& event) { seen += to_json(event); });
       seen += fmt::format("{}{}", fmt::join(outcome.values, " "), outcome.failure);
@@ -63,15 +65,20 @@ std::optional<std::string> behaviour(Value written, const std::vector<std::strin
 }
 
 /// Whether some value of a key is accepted beside another setting, and none changes anything.
-bool accepted_in_vain(const Value& written, const std::string& beside, const std::string& before,
+bool accepted_in_vain(const Value& written, const std::string& beside,
                       const std::vector<std::string>& settings) {
-  bool accepted = false;
-  for (const std::string& setting : settings) {
-    const auto after = behaviour(written, {beside, setting});
-    if (after && after != before) return false;
-    accepted = accepted || after;
+  // Most effects show at once, and the rare ones get a longer look.
+  for (const std::size_t trials : {1, 40}) {
+    const auto before = behaviour(written, {beside}, trials);
+    bool accepted = false;
+    for (const std::string& setting : settings) {
+      const auto after = before ? behaviour(written, {beside, setting}, trials) : std::nullopt;
+      if (after && after != before) return false;
+      accepted = accepted || after;
+    }
+    if (!accepted) return false;
   }
-  return accepted;
+  return true;
 }
 
 /// The keys that were accepted in vain, each with the first setting beside which it was.
@@ -91,10 +98,9 @@ std::vector<std::string> idle_keys(const std::string& toml, const std::string& p
   }
   std::vector<std::string> found;
   for (const std::string& mode : modes) {
-    const auto before = behaviour(written, {mode});
-    for (std::size_t i = 0; before && i < declared.size(); ++i) {
+    for (std::size_t i = 0; i < declared.size(); ++i) {
       if (mode.starts_with(prefix + declared[i].name + '=') ||
-          !accepted_in_vain(written, mode, *before, tries[i]))
+          !accepted_in_vain(written, mode, tries[i]))
         continue;
       found.push_back(mode.empty() ? declared[i].name : declared[i].name + " beside " + mode);
       tries[i].clear();
@@ -134,7 +140,7 @@ TEST(IdleKeys, OfEveryOracleAreRefused) {
   const Scratch scratch;
   // Learners that heed all that an oracle shows them.
   const std::map<std::string_view, std::string> watchers{
-      {"search", "oful"}, {"adaptation", "source-and-target"}, {"cover", "adaptive-residual"}};
+      {"search", "oful"}, {"adaptation", "source-and-target"}, {"cover", "cumulative"}};
   for (const Component& oracle : builtins().components()) {
     if (oracle.role != Role::oracle) continue;
     const std::string& name = oracle.descriptor.name;

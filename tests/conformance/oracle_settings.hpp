@@ -58,7 +58,7 @@ inline std::vector<std::string> oracle_settings(const std::string& oracle, Size 
     return {plain, plain + "information = 'partial'\ndraw = 'rotating'\ntruncate = 3"};
   }
   const std::string topics =
-      tiny ? "items = 1\ntopics = 1\nqueries = 1\nquery_topics = 1\n" : "items = 7\n";
+      tiny ? "items = 1\ntopics = 1\nqueries = 2\nquery_topics = 1\n" : "items = 7\n";
   if (oracle == "search-ranking")
     return {topics + "draw = 'adaptive'\nadvisers = [1, 0]",
             topics + "advisers = [0.5]\ninformation = 'partial'"};

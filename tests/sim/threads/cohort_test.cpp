@@ -1,16 +1,19 @@
 #include "sim/threads/cohort.hpp"
 
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
 
 #include "sim/threads/parallel.hpp"
-#include "tests/support/harness.hpp"
 
 namespace askbench::test {
 namespace {
 
 using std::chrono::seconds;
+using ::testing::Each;
+using ::testing::ElementsAre;
 
 /// Time passes only when a job adds to this.
 std::atomic<seconds::rep> simulated_seconds = 0;
