@@ -11,6 +11,17 @@
 #include "sim/error.hpp"
 
 namespace askbench {
+namespace {
+
+/// The first metric that a task names, or else its headline.
+const Results::Metric& ranked_metric(const Scenario& scenario, const Results& results) {
+  const Value& named = scenario.whole["metrics"];
+  const Results::Metric* first =
+      named.given() && !named.list().empty() ? results.metric(named.list()[0].text()) : nullptr;
+  return first != nullptr ? *first : results.headline();
+}
+
+}  // namespace
 
 ExitStatus leaderboard_command(const Call& call) {
   const auto format =
@@ -41,10 +52,7 @@ ExitStatus leaderboard_command(const Call& call) {
       Scenario scenario = prepare_scenario(task.scenario, call.registry);
       const Results results =
           play(scenario, run, call.has("output") ? folder / (task.name + ".h5") : "");
-      const Value& named = scenario.whole["metrics"];
-      const Results::Metric* first =
-          named.given() && !named.list().empty() ? results.metric(named.list()[0].text()) : nullptr;
-      board.add(results, first != nullptr ? *first : results.headline());
+      board.add(results, ranked_metric(scenario, results));
       if (!results.failures.empty()) failures += task.name + ":\n" + describe_failures(results);
     }
   });

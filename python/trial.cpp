@@ -24,7 +24,7 @@ class Stepper {
 template <class P>
 struct Seat {
   py::handle trial;
-  std::optional<View<P>> view{};
+  std::unique_ptr<View<P>> view{};
   py::list answers{};  ///< Those that have come since the last move.
   py::object predict{};
 };
@@ -34,7 +34,7 @@ template <class P>
 class StandIn : public P::Learner {
  public:
   StandIn(const Briefing<P>& briefing, Seat<P>* seat) : seat_(*seat) {
-    seat_.view.emplace(seat_.trial, briefing.setup);
+    seat_.view = std::make_unique<View<P>>(seat_.trial, briefing.setup);
   }
 
   typename P::Learner::Move act(const typename P::Context& /*context*/) override {

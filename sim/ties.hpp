@@ -11,7 +11,7 @@ class TieOrder {
   /// The lowest id wins.
   TieOrder() = default;
   /// A pseudo-random order, chosen by the key.
-  explicit TieOrder(std::uint64_t key) : key_(key), shuffled_(true) {}
+  constexpr explicit TieOrder(std::uint64_t key) : key_(key), shuffled_(true) {}
 
   bool shuffled() const { return shuffled_; }
 

@@ -29,7 +29,11 @@ if(ASKBENCH_THREAD_SANITIZE)
   target_link_options(cohort_tests PRIVATE -fsanitize=thread)
   target_link_libraries(cohort_tests PRIVATE GTest::gmock GTest::gtest_main)
   # GCC's runtime for it cannot start where addresses are randomised as widely as recent kernels do.
-  add_test(NAME cohort-races COMMAND setarch -R $<TARGET_FILE:cohort_tests> --gtest_brief=1
+  execute_process(COMMAND setarch -R true RESULT_VARIABLE refused ERROR_QUIET)
+  if(NOT refused)
+    set(fixed_addresses setarch -R)
+  endif()
+  add_test(NAME cohort-races COMMAND ${fixed_addresses} $<TARGET_FILE:cohort_tests> --gtest_brief=1
                                      --gtest_filter=Cohort.*)
   set_tests_properties(cohort-races PROPERTIES TIMEOUT 120)
 endif()

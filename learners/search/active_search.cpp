@@ -14,9 +14,8 @@ namespace {
 class ActiveSearch final : public Search::Learner {
  public:
   ActiveSearch(const Briefing<Search>& briefing, bool looks_ahead)
-      : setup_(briefing.setup),
-        ties_(briefing.ties),
-        model_(*setup_.features, briefing.parameters, ties_),
+      : ties_(briefing.ties),
+        model_(*briefing.setup.features, briefing.parameters, ties_),
         threshold_(briefing.setup.rewards.threshold.value_or(0)),
         left_(looks_ahead ? briefing.horizon : 0),
         changed_(briefing.setup.features->rows()) {
@@ -130,7 +129,6 @@ class ActiveSearch final : public Search::Learner {
                            0.0);
   }
 
-  const Search::Setup& setup_;
   TieOrder ties_;
   NeighbourModel model_;
   double threshold_;

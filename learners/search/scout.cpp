@@ -25,8 +25,7 @@ double hazard(double z) {
 class Scout final : public Search::Learner {
  public:
   explicit Scout(const Briefing<Search>& briefing)
-      : setup_(briefing.setup),
-        ties_(briefing.ties),
+      : ties_(briefing.ties),
         kernel_(briefing.setup.features->derived().get(
             "", [&] { return PoolKernel(*briefing.setup.features); })),
         threshold_(briefing.setup.rewards.threshold.value_or(0)),
@@ -80,7 +79,6 @@ class Scout final : public Search::Learner {
     downdates_.pop_front();
   }
 
-  const Search::Setup& setup_;
   TieOrder ties_;
   const PoolKernel& kernel_;
   double threshold_;

@@ -54,10 +54,10 @@ class Hypotheses::Memo {
     auto next = survivors(std::move(bits), before.depth + 1);
     // Long prefixes seldom repeat. When the memo is full, it is emptied and filled anew.
     constexpr std::size_t deepest = 16;
-    constexpr std::size_t most_bytes = std::size_t{1} << 26U;
+    constexpr std::size_t most_memo_bytes = std::size_t{1} << 26U;
     if (next->depth > deepest) return next;
     bytes_ += 256 + 8 * table_.words_ + 4 * (table_.first_mask_.back() + table_.tests());
-    if (bytes_ <= most_bytes) return before.after[{test, outcome}] = next;
+    if (bytes_ <= most_memo_bytes) return before.after[{test, outcome}] = next;
     bytes_ = 0;
     before.after.clear();
     for (auto& [name, root] : roots_) {

@@ -223,9 +223,8 @@ class TrialLoop final : public SteppedTrialOf<P> {
     for (auto& watch : cast_.watches)
       watch.note(watch.monitor->at_query(*cast_.learner, action, oracle.truth()), rounds_);
     uncharged_.push_back(cast_.referee.score(action, oracle.truth(), cast_.world.index()));
-    Question question;
+    const Question question = question_for(action, feedback);
     if constexpr (Questioned<P>) {
-      if (labelers_) question = P::question(oracle, action, feedback, labelers_->need_margins());
       if (!rules_.details.empty())
         Recorder(record_, Writer::referee).keep("queried", oracle.origin(action));
     }
@@ -239,6 +238,15 @@ class TrialLoop final : public SteppedTrialOf<P> {
       clock_.schedule(0, Cue::answer, slot);
     }
     end_round();
+  }
+
+  Question question_for(const typename P::Action& action,
+                        const typename P::Feedback& feedback) const {
+    if constexpr (Questioned<P>) {
+      if (labelers_)
+        return P::question(cast_.world.current(), action, feedback, labelers_->need_margins());
+    }
+    return {};
   }
 
   std::uint32_t hold(Query query) {
@@ -376,9 +384,11 @@ class TrialLoop final : public SteppedTrialOf<P> {
     cast_.report(record);
   }
 
-  static void conclude([[maybe_unused]] typename P::Referee& referee, Record& record) {
-    [[maybe_unused]] Recorder recorder(record, Writer::referee);
-    if constexpr (Concluded<P>) referee.conclude(recorder);
+  static void conclude(typename P::Referee& referee, Record& record) {
+    if constexpr (Concluded<P>) {
+      Recorder recorder(record, Writer::referee);
+      referee.conclude(recorder);
+    }
   }
 
   Cast<P> cast_;

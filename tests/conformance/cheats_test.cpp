@@ -103,8 +103,8 @@ class Cheats : public ::testing::Test {
     registry.add_learner<Cover, Cheat<Cover>>(cheat, std::string("adaptive-residual"), count);
   }
 
-  std::string text(const Component& oracle, const std::string& keys, const std::string& head,
-                   const std::string& cheat) const {
+  static std::string text(const Component& oracle, const std::string& keys, const std::string& head,
+                          const std::string& cheat) {
     return fmt::format(
         "trials = 12\nhorizon = 12\nrecord = 3\n{}\nlearner = [{{ type = 'cheat', {} }}, {{ type = "
         "'{}', name = 'honest' }}]\n[oracle]\ntype = '{}'\n{}",
@@ -124,7 +124,8 @@ class Cheats : public ::testing::Test {
     Progress progress;
     const Results results = run_in_memory(scenario, progress);
     std::set<std::string> found;
-    const CheckReport report = run_checks(scenario, [&](const Scenario&) { return results; }, {});
+    const CheckReport report =
+        run_checks(scenario, [&](const Scenario&) { return Results(results); }, {});
     if (std::ranges::any_of(report.checks, &CheckResult::passed)) found.insert("check");
     for (const Results::Metric& metric : results.metrics) {
       if (metric.series.writer != Writer::referee && metric.series.name != "cost") continue;

@@ -89,6 +89,12 @@ std::string learners_that_fit(const char* type, const std::string& oracle) {
   return learners;
 }
 
+const char* tuned_learner_for(std::string_view oracle) {
+  return oracle.ends_with("shift")
+             ? "{ type = 'source-and-target', name = 'tuned', tune.k = [1, 3, 5, 9] }"
+             : "{ type = 'oful', name = 'tuned', tune.radius = [0, 0.1, 1, 10] }";
+}
+
 TEST(CoinFlips, LeaveEveryLearnerAtChance) {
   const std::array transforms{"",          "'center'",    "'standardize'",
                               "'row-sum'", "'unit-rows'", "{ pca = 2 }"};
@@ -97,10 +103,7 @@ TEST(CoinFlips, LeaveEveryLearnerAtChance) {
   std::set<std::string> oracles;
   for (const CoinFlipLayout& layout : coin_flip_layouts) {
     oracles.insert(layout.oracle);
-    const char* tuned =
-        std::string_view(layout.oracle).ends_with("shift")
-            ? "{ type = 'source-and-target', name = 'tuned', tune.k = [1, 3, 5, 9] }"
-            : "{ type = 'oful', name = 'tuned', tune.radius = [0, 0.1, 1, 10] }";
+    const char* tuned = tuned_learner_for(layout.oracle);
     std::string learners;
     std::map<std::string, std::vector<double>> scores;
     for (const char* transform : transforms) {

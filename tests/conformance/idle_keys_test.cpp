@@ -10,6 +10,7 @@
 #include "scenarios/parse/document.hpp"
 #include "scenarios/run/runner.hpp"
 #include "sim/error.hpp"
+#include "sim/protocols/cover.hpp"
 #include "sim/settings/value_text.hpp"
 #include "tests/conformance/oracle_settings.hpp"
 #include "tests/support/harness.hpp"
@@ -43,6 +44,50 @@ std::vector<std::string> settings_to_try(const std::string& prefix, const Parame
   return settings;
 }
 
+/// Plays at random, and records a sum of all that a cover oracle shows it.
+class CoverSpy final : public Cover::Learner {
+ public:
+  explicit CoverSpy(const Briefing<Cover>& briefing)
+      : order_(first_items(briefing.setup.items())), random_(briefing.random) {}
+
+  Move act(const Cover::Context& context) override {
+    if (context.advice) {
+      for (const Cover::Action& advised : *context.advice) take(advised);
+    }
+    random_.shuffle(std::span(order_));
+    return order_;
+  }
+  void observe(Ticket /*ticket*/, const Cover::Action& /*order*/,
+               const Cover::Feedback& feedback) override {
+    for (const std::vector<double>& shortfalls : feedback.shortfalls) take(shortfalls);
+    std::vector<double> gains(order_.size());
+    for (const auto& objective : feedback.objectives) {
+      objective->start()->gains(gains);
+      take(gains);
+    }
+  }
+  void report(Recorder& recorder) const override { recorder.set("seen", seen_); }
+
+ private:
+  void take(const auto& values) {
+    for (const double value : values) seen_ = 0.99 * seen_ + value;
+  }
+
+  Cover::Action order_;
+  Random random_;
+  double seen_ = 0;
+};
+
+const Registry& with_spy() {
+  static const Registry registry = [] {
+    Registry all = builtin_registry();
+    all.add_learner<Cover, CoverSpy>(
+        {.name = "spy", .summary = "Looks.", .series = {{"seen", "a sum"}}});
+    return all;
+  }();
+  return registry;
+}
+
 /// All that can be seen of some trials, or nothing if the scenario is refused.
 std::optional<std::string> behaviour(Value written, const std::vector<std::string>& settings,
                                      std::size_t trials) {
@@ -50,7 +95,7 @@ std::optional<std::string> behaviour(Value written, const std::vector<std::strin
     for (const std::string& setting : settings) {
       if (!setting.empty()) apply_setting(written, setting);
     }
-    const Scenario scenario = prepare_scenario(written, builtins());
+    const Scenario scenario = prepare_scenario(written, with_spy());
     const Outline& outline = scenario.points[0].outline;
     std::string seen = fmt::format("{} {}", outline.items, outline.horizon.value_or(0));
     for (std::size_t trial = 0; trial < trials; ++trial) {
@@ -140,13 +185,13 @@ TEST(IdleKeys, OfEveryOracleAreRefused) {
   const Scratch scratch;
   // Learners that heed all that an oracle shows them.
   const std::map<std::string_view, std::string> watchers{
-      {"search", "oful"}, {"adaptation", "source-and-target"}, {"cover", "cumulative"}};
+      {"search", "oful"}, {"adaptation", "source-and-target"}, {"cover", "spy"}};
   for (const Component& oracle : builtins().components()) {
     if (oracle.role != Role::oracle) continue;
     const std::string& name = oracle.descriptor.name;
     const std::string toml = pairing_text(name, oracle_settings(name, Size::small, scratch)[0],
                                           watchers.at(oracle.family));
-    ASSERT_EQ(refusal(toml), "accepted");
+    ASSERT_EQ(refusal(toml, with_spy()), "accepted");
     EXPECT_THAT(idle_keys(toml, "oracle.", oracle.descriptor.parameters), ElementsAre()) << name;
   }
 }
@@ -190,8 +235,7 @@ TEST(IdleKeys, AreLetThroughIfTheyMatterAnywhereOrHoldTheirDefault) {
        {"learner = [{ type = 'oful', radius = 1, delta = 0.05 }]",
         "learner = [{ type = 'oful', delta = 0.1 }]\nsweep.'learner.oful.radius' = [1, 'theory']",
         "learner = [{ type = 'oful', delta = 0.1, tune.radius = [2, 'theory'] }]",
-        "learner = [{ type = 'oful' }]\nchange = [{ after = 10, turn = 9 }]\nsweep.horizon = [5, "
-        "20]",
+        "learner = [{ type = 'oful' }]\nchange = [{ after = 10, turn = 9 }]\nsweep.horizon=[5,20]",
         "learner = [{ type = 'oful' }]\nlabelers = { tail = 3, group = [{}, { noise = 1 }] }"})
     EXPECT_EQ(refusal(bandit + rest), "accepted");
 }

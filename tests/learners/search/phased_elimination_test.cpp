@@ -25,8 +25,8 @@ TEST(PhasedElimination, PlaysBlindUntilAnAnswerComes) {
 }
 
 TEST(PhasedElimination, LearnsFromLateAndLostAnswersWithoutWaiting) {
-  for (const char* labelers :
-       {"batch = 20", "count = 1000, arrival_rate = 1, latency = 20", "abstain = 0.5, retries = 0"}) {
+  for (const char* labelers : {"batch = 20", "count = 1000, arrival_rate = 1, latency = 20",
+                               "abstain = 0.5, retries = 0"}) {
     const Results results = play_two_arms(labelers);
     EXPECT_THAT(finals(results, "active_arms"), Each(1)) << labelers;
     EXPECT_THAT(finals(results, "regret"), Each(::testing::Lt(50))) << labelers;

@@ -20,7 +20,7 @@ std::vector<Method> methods() {
   return {{"whitened", whitened_scores}, {"screened", screened_scores}, {"sparse", sparse_scores}};
 }
 
-const TieOrder shuffled(12);
+constexpr TieOrder shuffled(12);
 
 struct Game {
   std::size_t rounds;
