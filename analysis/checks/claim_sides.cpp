@@ -298,6 +298,10 @@ Sides::Sides(const Results& results, const Claim& claim, std::size_t point, Stan
   bound = evaluate(claim.bound, sign);
   lenient = claim.lenient_bound.empty() ? bound : evaluate(claim.lenient_bound, sign);
   strictest = evaluate(claim.strictest_bound, sign);
+  const bool on_loss = std::ranges::any_of(
+      metrics_in(claim.observed, results),
+      [](const Results::Metric* metric) { return is_accumulating_loss(metric->series); });
+  if (on_loss && !claim.higher_is_better) most_loss = evaluate(claim.most);
   std::string others;
   if (claim.rival) {
     const TrialEnds other(results, {point, *claim.rival}, claim);
@@ -319,6 +323,13 @@ Sides::Sides(const Results& results, const Claim& claim, std::size_t point, Stan
   refuse_out_of_range(*this, claim);
   add_sure_breaches(*this, claim, subject);
   unmet = failed_premise(claim, claimant);
+}
+
+RareLosses Sides::rare_losses(const Grid& values, std::size_t step) const {
+  if (most_loss.empty()) return {};
+  std::vector<double> losses = values[step];
+  for (double& loss : losses) loss *= sign;
+  return {losses, static_cast<double>(steps[step]), estimate_present(most_loss[step]).mean};
 }
 
 }  // namespace askbench

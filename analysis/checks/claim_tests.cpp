@@ -40,6 +40,8 @@ struct Side {
   double least;
   double level;
   double own_deviation = HUGE_VAL;  ///< As for `skew_floor`.
+  /// How far rare losses that the sample lacks could lower the mean. Betting needs no such help.
+  std::function<double(double level, double copies)> unseen = [](double, double) { return 0.0; };
 
   bool bounded() const { return std::isfinite(least); }
   Values raised() const {
@@ -49,7 +51,7 @@ struct Side {
   }
   double floor(double copies = 1) const {
     return bounded() ? least + betting_floor(raised(), level, copies)
-                     : skew_floor(values, level, copies, own_deviation);
+                     : skew_floor(values, level, copies, own_deviation) - unseen(level, copies);
   }
   bool shown(double copies = 1) const {
     return bounded() ? betting_exceeds(raised(), -least, level, copies) : floor(copies) > 0;
@@ -76,9 +78,10 @@ Candidate test_mean(Side past, Side within, double observed, double bound, doubl
     candidate.finding.verdict = over ? Verdict::violated : Verdict::holds;
   candidate.finish = [=, past = std::move(past), within = std::move(within)](Finding& finding) {
     const Side& deciding = over ? past : within;
-    finding.method = deciding.bounded()
-                         ? "a betting interval, valid for any distribution in the metric's range"
-                         : "Student's interval, widened for skew";
+    finding.method = "Student's interval, widened for skew";
+    if (deciding.unseen(deciding.level, 1) > 0) finding.method += " and for rare large losses";
+    if (deciding.bounded())
+      finding.method = "a betting interval, valid for any distribution in the metric's range";
     const double lenient = observed - estimate_mean(past.values).mean;
     // A betting limit is found by bisection, which may leave it a hair short of a verdict.
     const auto gap = [&](const Side& side, Verdict shown) {
@@ -125,12 +128,22 @@ Candidate mean_at_step(const Claim& claim, const Sides& sides, std::size_t step,
   const auto deviation = [&](const Grid& grid) {
     return grid.empty() ? HUGE_VAL : estimate_mean(grid[step]).deviation;
   };
-  Candidate candidate =
-      test_mean({minus(observed, sides.lenient[step]), common(sides.best[step]) - fixed,
-                 levels.refuting, deviation(sides.rival)},
-                {minus(sides.bound[step], observed), strictest - common(sides.worst[step]),
-                 levels.confirming, deviation(sides.own)},
-                mean, bound, sides.sign);
+  Side past{minus(observed, sides.lenient[step]), common(sides.best[step]) - fixed, levels.refuting,
+            deviation(sides.rival)};
+  Side within{minus(sides.bound[step], observed), strictest - common(sides.worst[step]),
+              levels.confirming, deviation(sides.own)};
+  // Rare trials can only raise a loss, so they cast doubt only on a finding that it is low.
+  const auto expose = [&](Side& side, const Grid& losses) {
+    if (!side.bounded())
+      side.unseen = std::bind_front(&RareLosses::allowance, sides.rare_losses(losses, step));
+  };
+  if (claim.rival) {
+    expose(within, sides.own);
+    expose(past, sides.rival);
+  } else {
+    expose(claim.at_most ? within : past, sides.observed);
+  }
+  Candidate candidate = test_mean(std::move(past), std::move(within), mean, bound, sides.sign);
   if (const double lenient = estimate_mean(sides.lenient[step]).mean; mean > lenient) {
     candidate.finding.bound = sides.sign * lenient;
   } else if (mean > bound) {
@@ -178,6 +191,23 @@ Breaches count_breaches(const Sides& sides) {
     }
   }
   return found;
+}
+
+/// One place's part in a slope, which is `weight` times the logarithm of `mean`.
+struct SlopeTerm {
+  double weight;
+  double mean;
+  RareLosses rare;
+};
+
+/// How far rare losses would move a slope in one direction, if they were added at every place.
+auto slope_allowance(const std::vector<SlopeTerm>& terms, double direction) {
+  return [=](double level, double copies) {
+    double shift = 0;
+    for (const auto& [weight, mean, rare] : terms)
+      shift += weight * std::log1p(rare.allowance(level, copies) / mean);
+    return std::max(0.0, direction * shift);
+  };
 }
 
 }  // namespace
@@ -246,10 +276,10 @@ Candidate judge_chance(const Claim& claim, const Sides& sides, Levels levels) {
 
 // Each trial's influence on the slope is linear to first order, so its interval is that of a mean
 // (the delta method).
-Candidate judge_exponent(const std::vector<double>& places, const Grid& rows, double bound,
-                         double sign, Levels levels) {
-  Values logs = places;
-  for (double& each : logs) each = std::log(each);
+Candidate judge_exponent(std::span<const AxisSample> samples, double bound, double sign,
+                         Levels levels) {
+  Values logs;
+  for (const AxisSample& sample : samples) logs.push_back(std::log(sample.place));
   const Estimate spread = estimate_mean(logs);
   const auto not_applicable = [](const char* reason) {
     return Candidate{{.verdict = Verdict::not_applicable, .reason = reason}};
@@ -257,25 +287,34 @@ Candidate judge_exponent(const std::vector<double>& places, const Grid& rows, do
   if (!(spread.deviation > 0))
     return not_applicable("it needs two or more positive values of its axis that trials reached");
   double slope = 0;
-  Values influences(rows[0].size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
+  Values influences(samples[0].values.size());
+  std::vector<SlopeTerm> terms;
+  // Every learner's first rounds are unsteady, so it is judged at the far end of the axis.
+  const double unsteadiness =
+      std::ranges::max_element(samples, {}, &AxisSample::place)->rare.unsteadiness;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const Values& values = samples[i].values;
     const double weight =
         sign * (logs[i] - spread.mean) /
         (spread.deviation * spread.deviation * static_cast<double>(logs.size() - 1));
-    const double mean = estimate_mean(rows[i]).mean;
+    const double mean = estimate_mean(values).mean;
     if (!(sign * mean > 0))
       return not_applicable("it needs a mean above 0 wherever the exponent is measured");
     slope += weight * std::log(sign * mean);
+    terms.push_back({weight, sign * mean, samples[i].rare});
+    terms.back().rare.unsteadiness = unsteadiness;
     for (std::size_t trial = 0; trial < influences.size(); ++trial)
-      influences[trial] += weight * (rows[i][trial] / mean - 1);
+      influences[trial] += weight * (values[trial] / mean - 1);
   }
   // Curves that differ only by a factor have one slope, and what is left of their influence is
   // rounding.
   for (double& influence : influences)
     influence = (std::abs(influence) < 1e-12 ? 0 : influence) + slope - bound;
-  return test_mean({influences, std::nan(""), levels.refuting},
-                   {minus(Values(influences.size()), influences), std::nan(""), levels.confirming},
-                   slope, bound, sign);
+  return test_mean(
+      {influences, std::nan(""), levels.refuting, HUGE_VAL, slope_allowance(terms, -1)},
+      {minus(Values(influences.size()), influences), std::nan(""), levels.confirming, HUGE_VAL,
+       slope_allowance(terms, 1)},
+      slope, bound, sign);
 }
 
 }  // namespace askbench

@@ -29,8 +29,16 @@ struct Candidate {
 Candidate judge_mean(const Claim& claim, const Sides& sides, Levels levels);
 Candidate judge_always(const Sides& sides, Levels levels);
 Candidate judge_chance(const Claim& claim, const Sides& sides, Levels levels);
-/// Tests the least-squares slope of ln(mean) on ln(place), given the trials' values at each place.
-Candidate judge_exponent(const std::vector<double>& places, const Grid& rows, double bound,
-                         double sign, Levels levels);
+
+/// The trials' values at one place on an exponent's axis.
+struct AxisSample {
+  double place;
+  std::vector<double> values;
+  RareLosses rare{};
+};
+
+/// Tests the least-squares slope of ln(mean) on ln(place).
+Candidate judge_exponent(std::span<const AxisSample> samples, double bound, double sign,
+                         Levels levels);
 
 }  // namespace askbench

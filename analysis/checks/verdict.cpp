@@ -71,15 +71,14 @@ Candidate judge_group(const Results& results, std::span<const Claim> claims,
   const bool sloped = claim.kind == Claim::Kind::exponent;
   std::optional<Sides> last;
   std::string faults;
-  std::vector<double> places;
-  Grid rows;
+  std::vector<AxisSample> samples;
   for (const std::size_t point : points) {
     const Sides& sides = last.emplace(results, claims[point], point, stand_in);
     if (!sides.unmet.empty()) return {{.verdict = Verdict::not_applicable, .reason = sides.unmet}};
     if (faults.empty()) faults = sides.faults;
     for (std::size_t step = 0; sloped && step < sides.steps.size(); ++step) {
-      places.push_back(place_on_axis(claims[point], sides, step));
-      rows.push_back(sides.observed[step]);
+      samples.push_back({place_on_axis(claims[point], sides, step), sides.observed[step],
+                         sides.rare_losses(sides.observed, step)});
     }
   }
   if (!last) return {};
@@ -88,7 +87,7 @@ Candidate judge_group(const Results& results, std::span<const Claim> claims,
   if (claim.kind == Claim::Kind::chance) candidate = judge_chance(claim, *last, levels);
   if (claim.kind == Claim::Kind::mean) candidate = judge_mean(claim, *last, levels);
   if (sloped && faults.empty()) {
-    candidate = judge_exponent(places, rows, last->bound.back()[0], last->sign, levels);
+    candidate = judge_exponent(samples, last->bound.back()[0], last->sign, levels);
     candidate.finding.step = last->steps.back();
   }
   if (faults.empty()) {

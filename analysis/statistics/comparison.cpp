@@ -4,6 +4,7 @@
 
 #include "analysis/statistics/contrast.hpp"
 #include "analysis/statistics/reach.hpp"
+#include "analysis/statistics/series_limit.hpp"
 #include "analysis/statistics/terms.hpp"
 #include "analysis/tables/text_table.hpp"
 #include "sim/error.hpp"
@@ -14,15 +15,22 @@ namespace {
 
 /// One learner's trials at one point.
 struct Contender {
-  Contender(const Results& results, const Series& series, const Cell& cell, std::string title)
+  Contender(const Results& results, const Series& series, const Cell& cell, std::string title,
+            SeriesLimit& limit)
       : name(std::move(title)),
         scores(
             final_scores(results, results.require_metric(series.name), cell.point, cell.learner)),
-        terms(results, cell.point, cell.learner) {}
+        terms(results, cell.point, cell.learner) {
+    if (!is_accumulating_loss(series)) return;
+    const double rounds = std::fmin(describe_scores(series, scores).rounds,
+                                    static_cast<double>(results.steps_at(cell.point).back()));
+    rare = {scored_values(scores), rounds, limit.at(cell.point, rounds)};
+  }
 
   std::string name;
   TrialScores scores;
   Terms terms;
+  RareLosses rare;
 };
 
 /// One row of a comparison.
@@ -46,7 +54,7 @@ Matchup match_up(const Results& results, const Cell& cell, const Series& series,
   const auto tasks =
       static_cast<std::size_t>(results.tasks.empty() ? 0 : results.tasks[cell.point]);
   Matchup matchup{labels_at(results, cell.point, cell.learner),
-                  {series, first.scores, second.scores, tasks},
+                  {series, first.scores, second.scores, tasks, {first.rare, second.rare}},
                   compare_terms(first.terms, second.terms, series, reading).text,
                   "",
                   {first.name, second.name}};
@@ -238,11 +246,12 @@ std::string baseline_key(const Results& results, const Cell& cell) {
 Comparison compare_learners(const Results& results, const ComparisonOptions& options) {
   const Series& series = compared_metric(results, options).series;
   const Results read = read_at(results, options.reading, options.replay);
+  SeriesLimit limit(results, series);
   std::vector<Matchup> matchups;
   for (std::size_t point = 0; point < read.points; ++point) {
     std::vector<Contender> contenders;
     for (std::size_t second = 0; second < read.learners.size(); ++second) {
-      contenders.emplace_back(read, series, Cell{point, second}, read.learners[second]);
+      contenders.emplace_back(read, series, Cell{point, second}, read.learners[second], limit);
       for (std::size_t first = 0; first < second; ++first) {
         matchups.push_back(match_up(read, {point, first}, series, options.reading,
                                     contenders[first], contenders[second]));
@@ -278,6 +287,8 @@ Comparison compare_with_baseline(const Results& results, const Results& baseline
   }
   std::map<std::string, Cell> unmatched = earlier;
   Comparison comparison{series.name};
+  SeriesLimit limit_now(results, series);
+  SeriesLimit limit_before(baseline, series);
   std::vector<Matchup> matchups;
   for (std::size_t group = 0; group < now.groups(); ++group) {
     const Cell cell = now.cell(group * now.trials);
@@ -287,8 +298,9 @@ Comparison compare_with_baseline(const Results& results, const Results& baseline
       continue;
     }
     unmatched.erase(old->first);
-    matchups.push_back(match_up(now, cell, series, options.reading, {now, series, cell, "now"},
-                                {before, series, old->second, "baseline"}));
+    matchups.push_back(match_up(now, cell, series, options.reading,
+                                {now, series, cell, "now", limit_now},
+                                {before, series, old->second, "baseline", limit_before}));
   }
   if (matchups.empty())
     throw InputError("the two files share no learner at the same point and horizon");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/tools/toms748_solve.hpp>
 
 namespace askbench {
 namespace {
@@ -66,11 +67,13 @@ struct SignTest {
 
 }  // namespace
 
-Contrast::Contrast(const Series& series, TrialScores first, TrialScores second, std::size_t tasks)
+Contrast::Contrast(const Series& series, TrialScores first, TrialScores second, std::size_t tasks,
+                   std::array<RareLosses, 2> rare)
     : scores_(held_pair(series, std::move(first), std::move(second))),
       paired_(comparable_values(scores_[0]), comparable_values(scores_[1]), tasks),
       direction_(direction_of(series)),
-      by_signs_(!std::ranges::equal(scores_[0], scores_[1], {}, comparable, comparable)) {
+      by_signs_(!std::ranges::equal(scores_[0], scores_[1], {}, comparable, comparable)),
+      rare_(rare) {
   if (by_signs_) {
     test_signs(series, tasks);
   } else {
@@ -98,18 +101,28 @@ void Contrast::test_means() {
         skew_allowance(gaps, std::min(own, gap.deviation) / 2) / static_cast<double>(units_);
     for (double& each : gaps) each = -each;
   }
-  // The interval touches 0 at the t for which t se + (2 t^2 + 1) allowance = |mean|.
-  const double allowance = allowances_.at(gap.mean > 0 ? 0 : 1);
-  const double excess = std::max(0.0, std::abs(gap.mean) - allowance);
-  const double error = gap.standard_error();
-  const double t = 2 * excess / (error + std::sqrt(error * error + 8 * allowance * excess));
-  p_ = 2 * student_tail(static_cast<double>(units_ - 1), t);
+  // The p-value is the level at which the interval touches 0.
+  const auto tail = [&](double t) { return student_tail(static_cast<double>(units_ - 1), t); };
+  const auto overlap = [&](double t) {
+    return margin(gap.mean > 0 ? 0 : 1, t, tail(t)) - std::abs(gap.mean);
+  };
+  p_ = 1;
+  if (overlap(0) >= 0) return;
+  std::uintmax_t most_tries = 100;
+  const auto bracket =
+      boost::math::tools::toms748_solve(overlap, 0.0, 2 * std::abs(gap.mean) / gap.standard_error(),
+                                        boost::math::tools::eps_tolerance<double>(40), most_tries);
+  p_ = 2 * tail(bracket.first);
 }
 
 double Contrast::margin(std::size_t end, double alpha) const {
   if (!varies_) return std::nan("");
-  const double t = student_quantile(static_cast<double>(units_ - 1), alpha / 2);
-  return t * paired_.difference.standard_error() + (2 * t * t + 1) * allowances_.at(end);
+  return margin(end, student_quantile(static_cast<double>(units_ - 1), alpha / 2), alpha / 2);
+}
+
+double Contrast::margin(std::size_t end, double t, double level) const {
+  return t * paired_.difference.standard_error() + (2 * t * t + 1) * allowances_.at(end) +
+         rare_.at(1 - end).allowance(level);
 }
 
 void Contrast::test_signs(const Series& series, std::size_t tasks) {

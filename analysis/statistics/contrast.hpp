@@ -4,16 +4,17 @@
 #include <string>
 
 #include "analysis/statistics/paired.hpp"
+#include "analysis/statistics/rare_losses.hpp"
 #include "analysis/statistics/scores.hpp"
 
 namespace askbench {
 
 /// The test of one learner's trials against another's.
 ///
-/// If they finished the same trials, it is a test of the mean difference that allows for skew.
-/// Otherwise that mean does not exist, and exact sign tests ask who finished more trials and who
-/// won more, an unfinished trial losing to any finished one. Winning more counts only for the
-/// learner that also ranks ahead, or giving up the hard trials would pay.
+/// If they finished the same trials, it is a test of the mean difference that allows for skew, and
+/// for rare large losses. Otherwise that mean does not exist, and exact sign tests ask who finished
+/// more trials and who won more, an unfinished trial losing to any finished one. Winning more
+/// counts only for the learner that also ranks ahead, or giving up the hard trials would pay.
 class Contrast {
  public:
   /// What the test shows when it may err with a given chance. The interval and the finding agree.
@@ -23,8 +24,10 @@ class Contrast {
     int favours = 0;  ///< 1 for the first learner, -1 for the second, and 0 for neither.
   };
 
-  /// `tasks` is the length of the trials' cycle, or 0.
-  Contrast(const Series& series, TrialScores first, TrialScores second, std::size_t tasks);
+  /// `tasks` is the length of the trials' cycle, or 0. `rare` allows for trials that each
+  /// learner's sample lacks.
+  Contrast(const Series& series, TrialScores first, TrialScores second, std::size_t tasks,
+           std::array<RareLosses, 2> rare = {});
 
   /// `alpha` is shared between the two sides.
   Finding finding(double alpha) const;
@@ -44,6 +47,8 @@ class Contrast {
  private:
   /// The distance from the mean difference to the interval's lower (0) or upper (1) end.
   double margin(std::size_t end, double alpha) const;
+  /// The same, given Student's quantile and the chance that it is exceeded.
+  double margin(std::size_t end, double t, double level) const;
   void test_means();
   void test_signs(const Series& series, std::size_t tasks);
 
@@ -54,7 +59,8 @@ class Contrast {
   bool varies_ = false;  ///< Whether the differences vary, and so have an interval.
   /// How far skew widens the interval below the mean difference, and above it.
   std::array<double, 2> allowances_{};
-  int leader_ = 0;  ///< Whom a significant result would favour.
+  std::array<RareLosses, 2> rare_;  ///< The first's widen it above, and the second's below.
+  int leader_ = 0;                  ///< Whom a significant result would favour.
   std::size_t units_ = 0;
   double p_ = std::nan("");
   std::string remark_;

@@ -14,20 +14,20 @@ namespace askbench::test {
 namespace {
 
 constexpr Levels one_percent{0.01, 0.01};
-constexpr std::array pool_horizons{50.0, 100.0, 200.0};
 constexpr std::size_t longest_point = 2;
 constexpr std::size_t rival_learner = 3;
 
-Results regret_pool(const std::string& oracle, std::size_t trials) {
+Results regret_pool(const std::string& oracle, std::size_t trials, int horizon = 200) {
   return run(fmt::format(R"(
     trials = {}
     record = 10
     metrics = ["regret"]
     oracle = {{ type = "linear", {} }}
     learner = [{{ type = "greedy" }}, {{ type = "epsilon-greedy" }},
-               {{ type = "linear-thompson", radius = 0.2 }}, {{ type = "oful" }}]
-    sweep.horizon = [{}])",
-                         trials, oracle, fmt::join(pool_horizons, ", ")));
+               {{ type = "linear-thompson", radius = 0.2 }}, {{ type = "oful" }},
+               {{ type = "oful", name = "bold", radius = 0.3 }}]
+    sweep.horizon = [{}, {}, {}])",
+                         trials, oracle, horizon / 4, horizon / 2, horizon));
 }
 
 using Sample = std::vector<std::size_t>;
@@ -45,7 +45,7 @@ SampleJudge judge_of_claim(const Results& pool, const Claim& claim) {
   return [=, sides = whole](const Sample& sample) mutable {
     for (Grid Sides::* const grid :
          {&Sides::reached, &Sides::observed, &Sides::bound, &Sides::lenient, &Sides::strictest,
-          &Sides::best, &Sides::worst, &Sides::own, &Sides::rival})
+          &Sides::best, &Sides::worst, &Sides::own, &Sides::rival, &Sides::most_loss})
       sides.*grid = sampled(whole.*grid, sample);
     if (claim.kind == Claim::Kind::always) return judge_always(sides, one_percent);
     return claim.kind == Claim::Kind::mean ? judge_mean(claim, sides, one_percent)
@@ -53,6 +53,7 @@ SampleJudge judge_of_claim(const Results& pool, const Claim& claim) {
   };
 }
 
+/// Each place is a number of rounds.
 SampleJudge judge_of_slope(const std::vector<double>& places, const Grid& rows) {
   // The normal equations, apart from the code under test.
   std::array<double, 4> sums{};
@@ -65,7 +66,12 @@ SampleJudge judge_of_slope(const std::vector<double>& places, const Grid& rows) 
   const double truth =
       (count * sums[3] - sums[0] * sums[1]) / (count * sums[2] - sums[0] * sums[0]);
   return [=](const Sample& sample) {
-    return judge_exponent(places, sampled(rows, sample), truth, 1, one_percent);
+    const Grid picked = sampled(rows, sample);
+    std::vector<AxisSample> samples;
+    samples.reserve(places.size());
+    for (std::size_t i = 0; i < places.size(); ++i)
+      samples.push_back({places[i], picked[i], {picked[i], places[i], 2 * places[i]}});
+    return judge_exponent(samples, truth, 1, one_percent);
   };
 }
 
@@ -95,16 +101,18 @@ std::map<std::string, SampleJudge> tight_claims(const Results& pool, std::size_t
     for (std::size_t i = 0; i < row.size(); ++i) by_step[i].push_back(row[i]);
   }
   Grid by_horizon;
-  for (std::size_t point = 0; point < pool.points; ++point)
+  std::vector<double> horizons;
+  for (std::size_t point = 0; point < pool.points; ++point) {
     by_horizon.push_back(finals(pool, "regret", learner, point));
+    horizons.push_back(static_cast<double>(pool.steps_at(point).back()));
+  }
   std::map<std::string, SampleJudge> judges{
       {"mean, finite-sample", judge_of_claim(pool, claim(Claim::Kind::mean, mean))},
       {"mean, normal", judge_of_claim(pool, claim(Claim::Kind::mean, mean, true))},
       {"probability", judge_of_claim(pool, chance)},
       {"always", judge_of_claim(pool, claim(Claim::Kind::always, regrets.back()))},
       {"exponent in step", judge_of_slope({steps.begin(), steps.end()}, by_step)},
-      {"exponent in horizon",
-       judge_of_slope({pool_horizons.begin(), pool_horizons.end()}, by_horizon)}};
+      {"exponent in horizon", judge_of_slope(horizons, by_horizon)}};
   if (learner == rival_learner) return judges;
   const double lead =
       estimate_mean(finals(pool, "regret", rival_learner, longest_point)).mean - mean;
@@ -119,6 +127,11 @@ std::map<std::string, SampleJudge> tight_claims(const Results& pool, std::size_t
 struct WrongVerdicts {
   std::size_t violated = 0;
   std::size_t holds = 0;
+
+  void keep_worse(const WrongVerdicts& other) {
+    violated = std::max(violated, other.violated);
+    holds = std::max(holds, other.holds);
+  }
 };
 
 /// For each kind of claim, the most wrong verdicts on any one learner.
@@ -137,8 +150,7 @@ std::map<std::string, WrongVerdicts> worst_errors(const Results& pool, std::size
         // An `always` claim speaks only of the trials that were played.
         wrong.holds += verdict == Verdict::holds && kind != "always" ? 1 : 0;
       }
-      worst[kind] = {std::max(worst[kind].violated, wrong.violated),
-                     std::max(worst[kind].holds, wrong.holds)};
+      worst[kind].keep_worse(wrong);
     }
   }
   return worst;
@@ -146,7 +158,8 @@ std::map<std::string, WrongVerdicts> worst_errors(const Results& pool, std::size
 
 TEST(ErrorRates, AreNoHigherThanPromisedOnSkewedRegret) {
   constexpr std::size_t samples = 300;
-  const Results pool = regret_pool("dimension = 2, arms = 5", 500);
+  // Here most of a greedy learner's mean comes from a few trials that settle on the wrong arm.
+  const Results pool = regret_pool("dimension = 2, arms = 2, noise = 0.5", 500);
   for (const std::size_t trials : {12, 40}) {
     for (const auto& [kind, wrong] : worst_errors(pool, trials, samples)) {
       EXPECT_LE(binomial_floor(std::max(wrong.violated, wrong.holds), samples, 0.001), 0.01)
@@ -198,23 +211,57 @@ TEST(ErrorRates, ATrueExponentIsRarelyViolatedAndAFalseOneUsually) {
   EXPECT_GT(violations[1], seeds / 2);
 }
 
-/// Prints the table of docs/checks.md.
+TEST(ErrorRates, RareLossesPutOnlyALowMeanInDoubtAndLeaveClearCasesSettled) {
+  const CheckReport report = checked(R"(
+    trials = 20
+    horizon = 300
+    oracle = { type = "linear", dimension = 5, arms = 20 }
+    learner = [{ type = "oful" }, { type = "oful", name = "bold", radius = 0.3 }, { type = "random" }]
+    check = [{ learner = "oful", metric = "regret", beats = "random" },
+             { learner = "bold", metric = "regret", beats = "random" },
+             { learner = "random", metric = "regret", beats = "bold" },
+             { learner = "random", metric = "regret", exponent_at_most = 0.5 },
+             { learner = "bold", metric = "regret", mean_at_least = 1, method = "normal" },
+             { learner = "bold", metric = "regret", mean_at_least = 500, method = "normal" },
+             { learner = "bold", metric = "regret / step", mean_at_most = 1.9 },
+             { learner = "bold", metric = "regret", exponent_at_most = 1.5 }])");
+  const auto finding = [&](std::size_t check) { return report.checks.at(check).finding; };
+  for (const std::size_t check : {0, 1}) EXPECT_EQ(finding(check).verdict, Verdict::holds) << check;
+  for (const std::size_t check : {2, 3, 5})
+    EXPECT_EQ(finding(check).verdict, Verdict::violated) << check;
+  for (const std::size_t check : {1, 2, 5, 6, 7})
+    EXPECT_THAT(finding(check).method, HasSubstr("rare large losses")) << check;
+  EXPECT_THAT(finding(4).method, ::testing::Not(HasSubstr("rare")));
+}
+
+/// Prints the tables of docs/checks.md.
 TEST(ErrorRates, DISABLED_Table) {
-  constexpr std::size_t samples = 4000;
-  for (const char* oracle :
-       {"dimension = 5, arms = 20, noise = 0.1", "dimension = 2, arms = 5, noise = 0.1",
-        "dimension = 3, arms = 10, noise = 0.3", "dimension = 2, arms = 2, noise = 0.5"}) {
-    const Results pool = regret_pool(oracle, 4000);
-    std::map<std::string, std::string> rows;
-    for (const std::size_t trials : {8, 12, 32, 64, 200}) {
-      for (const auto& [kind, wrong] : worst_errors(pool, trials, samples)) {
-        rows[kind] +=
-            fmt::format(" {:.1f}, {:.1f} |", 100.0 * static_cast<double>(wrong.violated) / samples,
-                        100.0 * static_cast<double>(wrong.holds) / samples);
+  constexpr std::size_t samples = 2000;
+  constexpr std::array<std::size_t, 6> sizes{8, 12, 20, 32, 64, 200};
+  using Bandits = std::vector<std::pair<const char*, int>>;
+  for (const Bandits& bandits : {Bandits{{"dimension = 5, arms = 20", 200},
+                                         {"dimension = 2, arms = 5", 200},
+                                         {"dimension = 2, arms = 2, noise = 0.5", 200}},
+                                 Bandits{{"dimension = 3, arms = 10, noise = 0.3", 200},
+                                         {"dimension = 4, arms = 2, noise = 1", 400},
+                                         {"dimension = 3, arms = 4, noise = 0.2", 1000}}}) {
+    std::map<std::string, std::map<std::size_t, WrongVerdicts>> rows;
+    for (const auto& [oracle, horizon] : bandits) {
+      const Results pool = regret_pool(oracle, 2000, horizon);
+      for (const std::size_t trials : sizes) {
+        for (const auto& [kind, wrong] : worst_errors(pool, trials, samples))
+          rows[kind][trials].keep_worse(wrong);
       }
     }
-    fmt::print("{}\n", oracle);
-    for (const auto& [kind, row] : rows) fmt::print("| {} |{}\n", kind, row);
+    for (const auto& [kind, row] : rows) {
+      fmt::print("| {} |", kind);
+      for (const auto& [trials, wrong] : row) {
+        fmt::print(" {:.1f}, {:.1f} |", 100.0 * static_cast<double>(wrong.violated) / samples,
+                   100.0 * static_cast<double>(wrong.holds) / samples);
+      }
+      fmt::print("\n");
+    }
+    fmt::print("\n");
   }
 }
 
