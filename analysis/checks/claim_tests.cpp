@@ -193,6 +193,15 @@ Breaches count_breaches(const Sides& sides) {
   return found;
 }
 
+/// How much the logarithm of a mean falls without one of its values, times the number of the
+/// others. `ratio` is that value over the mean.
+double influence_on_log(double ratio, std::size_t count) {
+  // A value that is the whole sum would have an infinite influence.
+  constexpr double largest_fall = 0.999;
+  const double others = std::max(1.0, static_cast<double>(count) - 1);
+  return -others * std::log1p(-std::min((ratio - 1) / others, largest_fall));
+}
+
 /// One place's part in a slope, which is `weight` times the logarithm of `mean`.
 struct SlopeTerm {
   double weight;
@@ -274,8 +283,7 @@ Candidate judge_chance(const Claim& claim, const Sides& sides, Levels levels) {
   return breaches.nearest;
 }
 
-// Each trial's influence on the slope is linear to first order, so its interval is that of a mean
-// (the delta method).
+// The slope's interval is that of the mean of the trials' influences on it (the jackknife).
 Candidate judge_exponent(std::span<const AxisSample> samples, double bound, double sign,
                          Levels levels) {
   Values logs;
@@ -290,8 +298,8 @@ Candidate judge_exponent(std::span<const AxisSample> samples, double bound, doub
   Values influences(samples[0].values.size());
   std::vector<SlopeTerm> terms;
   // Every learner's first rounds are unsteady, so it is judged at the far end of the axis.
-  const double unsteadiness =
-      std::ranges::max_element(samples, {}, &AxisSample::place)->rare.unsteadiness;
+  const double relative_error =
+      std::ranges::max_element(samples, {}, &AxisSample::place)->rare.relative_error;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const Values& values = samples[i].values;
     const double weight =
@@ -302,14 +310,15 @@ Candidate judge_exponent(std::span<const AxisSample> samples, double bound, doub
       return not_applicable("it needs a mean above 0 wherever the exponent is measured");
     slope += weight * std::log(sign * mean);
     terms.push_back({weight, sign * mean, samples[i].rare});
-    terms.back().rare.unsteadiness = unsteadiness;
+    terms.back().rare.relative_error = relative_error;
     for (std::size_t trial = 0; trial < influences.size(); ++trial)
-      influences[trial] += weight * (values[trial] / mean - 1);
+      influences[trial] += weight * influence_on_log(values[trial] / mean, values.size());
   }
   // Curves that differ only by a factor have one slope, and what is left of their influence is
   // rounding.
-  for (double& influence : influences)
-    influence = (std::abs(influence) < 1e-12 ? 0 : influence) + slope - bound;
+  for (double& influence : influences) influence = std::abs(influence) < 1e-12 ? 0 : influence;
+  const double offset = slope - bound - estimate_mean(influences).mean;
+  for (double& influence : influences) influence += offset;
   return test_mean(
       {influences, std::nan(""), levels.refuting, HUGE_VAL, slope_allowance(terms, -1)},
       {minus(Values(influences.size()), influences), std::nan(""), levels.confirming, HUGE_VAL,

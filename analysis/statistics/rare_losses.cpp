@@ -14,9 +14,6 @@ bool is_accumulating_loss(const Series& series) {
 }
 
 RareLosses::RareLosses(std::span<const double> losses, double rounds, double limit) {
-  // These are standard deviations, as shares of the mean.
-  constexpr double steady = 0.25;
-  constexpr double unsteady = 0.45;
   const Estimate loss = estimate_present({losses.begin(), losses.end()});
   // The mean of values of both signs is no measure of their spread.
   const auto is_gain = [&](double value) { return value < -1e-6 * loss.mean; };
@@ -24,10 +21,15 @@ RareLosses::RareLosses(std::span<const double> losses, double rounds, double lim
   trials = static_cast<double>(loss.count);
   // Where no limit is known, one round may lose as much as an average trial does.
   most = std::isfinite(limit) ? limit : loss.mean * std::fmax(rounds, 1);
-  unsteadiness = std::clamp((loss.deviation / loss.mean - steady) / (unsteady - steady), 0.0, 1.0);
+  relative_error = loss.standard_error() / loss.mean;
 }
 
 double RareLosses::allowance(double level, double copies) const {
+  // None of it applies below the first relative error, and all of it above the second.
+  constexpr double steady = 0.08;
+  constexpr double unsteady = 0.12;
+  const double unsteadiness =
+      std::clamp((relative_error / std::sqrt(copies) - steady) / (unsteady - steady), 0.0, 1.0);
   const double unseen = 1 - std::pow(level, 1 / (copies * trials));
   return unsteadiness * unseen * unseen * most;
 }

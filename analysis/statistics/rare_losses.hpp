@@ -14,8 +14,9 @@ bool is_accumulating_loss(const Series& series);
 /// A learner that now and then settles on a poor choice loses in every round of that trial, and a
 /// sample with no such trial gives no sign of their size. With a chance of `level`, n trials all
 /// miss a share q = 1 - level^(1/n) of the possible ones. So the mean may be higher by q times
-/// their loss, which is taken to be q times the most that can be lost. That rule and the test of
-/// steadiness were fitted to resampled regret; docs/checks.md has the rates that they give.
+/// their loss, which is taken to be q times the most that can be lost. Even the good trials of such
+/// a learner differ widely, so none of this applies to losses that are steady. The rule was fitted
+/// to resampled regret; docs/checks.md has the rates that it gives.
 struct RareLosses {
   /// Allows for none.
   RareLosses() = default;
@@ -28,9 +29,7 @@ struct RareLosses {
 
   double trials = 1;
   double most = 0;
-  /// How much of the allowance applies: none for losses that are much alike from trial to trial,
-  /// and all for those that differ widely, as do even the good trials of such a learner.
-  double unsteadiness = 0;
+  double relative_error = 0;  ///< The standard error of the mean loss, as a share of that mean.
 };
 
 }  // namespace askbench

@@ -15,8 +15,8 @@ TEST(RareLosses, AreAllowedForOnlyWhereLossesAreUnsteady) {
   const std::vector unsteady{1.0, std::nan(""), 5.0};
   EXPECT_DOUBLE_EQ(RareLosses(unsteady, 10, 100).allowance(0.25), 100.0 / 4);
   EXPECT_DOUBLE_EQ(RareLosses(unsteady, 10, std::nan("")).allowance(0.25), 3 * 10.0 / 4);
-  EXPECT_LT(RareLosses(unsteady, 10, 100).allowance(0.25, 1000), 1e-4);
-  for (const auto& losses : {std::vector{9.0, 11.0}, {0.0, 0.0}, {-1.0, 5.0}, {3.0}})
+  EXPECT_EQ(RareLosses(unsteady, 10, 100).allowance(0.25, 100), 0);
+  for (const auto& losses : {std::vector{99.0, 101.0}, {0.0, 0.0}, {-1.0, 5.0}, {3.0}})
     EXPECT_EQ(RareLosses(losses, 10, 100).allowance(0.25), 0);
 }
 
@@ -31,15 +31,14 @@ TEST(RareLosses, WidenAComparisonByTheRangeAtItsOwnPoint) {
   SeriesLimit limit(results, regret.series);
   EXPECT_EQ(limit.at(0, 4), 4);
   EXPECT_EQ(limit.at(1, 4), 12);
-  const double unsteadiness = RareLosses(finals(results, "regret", 0, 1), 4, 12).unsteadiness;
-  ASSERT_GT(unsteadiness, 0);
+  const double allowance = RareLosses(finals(results, "regret", 0, 1), 4, 12).allowance(0.0125);
+  ASSERT_GT(allowance, 0);
   const Contrast::Finding plain = Contrast(regret.series, final_scores(results, regret, 1, 0),
                                            final_scores(results, regret, 1, 1), 0)
                                       .finding(0.025);
   const Value row = compare_learners(results, {}).sections[0].records[1];
   EXPECT_DOUBLE_EQ(row["ci_low"].real(), plain.low);
-  EXPECT_NEAR(row["ci_high"].real() - plain.high,
-              unsteadiness * 12 * std::pow(1 - std::pow(0.0125, 0.1), 2), 1e-9);
+  EXPECT_NEAR(row["ci_high"].real() - plain.high, allowance, 1e-9);
   results.provenance.erase("judging");
   EXPECT_TRUE(std::isnan(SeriesLimit(results, regret.series).at(1, 4)));
 }
