@@ -67,6 +67,8 @@ def test_a_stored_file_gives_the_same_verdicts(askbench, tmp_path):
 
 
 def test_compare_is_no_bolder_than_scipy_and_gates_on_a_baseline(askbench, tmp_path):
+    # The small radius has unsteady regret, so it takes more trials to show that it is the better.
+    (tmp_path / "s.toml").write_text(SCENARIO.replace("trials = 40", "trials = 100"))
     askbench("run", "s.toml")
     (pair,) = json.loads(askbench("compare", "s.h5", "--format", "json").stdout)["pairs"]
     with h5py.File(tmp_path / "s.h5") as file:
