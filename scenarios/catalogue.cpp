@@ -191,7 +191,8 @@ std::string describe_scenario(const Scenario& scenario) {
   std::vector<std::string> metrics;
   std::ranges::transform(scenario.series(), std::back_inserter(metrics), &Series::name);
   const std::size_t cells = scenario.points.size() * scenario.learners.size() * scenario.trials;
-  const std::size_t bytes = cells * (scenario.checkpoints() * metrics.size() + 1) * sizeof(double);
+  const std::size_t bytes =
+      cells * (scenario.checkpoints() * metrics.size() + Usage::Row().size() + 2) * sizeof(double);
   std::set<std::string> identities;
   for (const Point& point : scenario.points) {
     for (const Entrant& entrant : point.entrants)

@@ -78,7 +78,7 @@ class WorldOf final : public World {
                                .random = streams_("learner"),
                                .rounds = rules.horizon,
                                .may_be_cut = rules.may_be_cut,
-                               .ties = streams_.ties()};
+                               .ties = oracles_[0]->ties(streams_)};
     Cast<P> cast{phases(), learner_for(entrant, briefing), entrant.learner->descriptor,
                  referee_for(entrant)};
     cast.watches.reserve(entrant.monitors.size());

@@ -134,6 +134,9 @@ class OracleOf : public Reporter {
   /// Draws one trial's world.
   virtual void draw(const Streams& streams) = 0;
 
+  /// The trial's order of ties. An oracle whose items are drawn in a random order may keep that.
+  virtual TieOrder ties(const Streams& streams) const { return streams.ties(); }
+
   virtual const typename P::Setup& setup() const = 0;
   /// Plays one round. The action is legal.
   virtual typename P::Feedback answer(const typename P::Action& action) = 0;

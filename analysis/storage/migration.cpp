@@ -3,6 +3,9 @@
 #include "analysis/storage/migration.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+
+#include "sim/settings/value_text.hpp"
 
 namespace askbench {
 namespace {
@@ -81,6 +84,37 @@ void tell_quitters(Results& results) {
   }
 }
 
+/// Whether a query could be lost at a point with no timeout to notice it.
+bool may_drop_answers(const Results& results, std::size_t point) {
+  const std::string scenario = results.about("scenario");
+  if (scenario.find("timeout = ") != std::string::npos) return false;
+  const auto swept = std::ranges::find(results.sweep, "labelers.lose", &SweptKey::key);
+  if (swept != results.sweep.end()) return number_in(swept->values[point]) > 0.0;
+  const std::string_view key = "lose = ";
+  for (std::size_t at = scenario.find(key); at != std::string::npos;
+       at = scenario.find(key, at + 1)) {
+    if (std::strtod(&scenario[at + key.size()], nullptr) > 0) return true;
+  }
+  return false;
+}
+
+/// Such queries were not scored, so the trial never got to the step that its horizon suggests.
+void tell_unscored_queries(Results& results) {
+  if (results.about("may_stop") == "true") return;
+  const Results::Metric* queries = results.metric("queries");
+  const std::size_t cells_at_point = results.learners.size() * results.trials;
+  for (std::size_t point = 0; point < results.points; ++point) {
+    if (!may_drop_answers(results, point)) continue;
+    const auto horizon = static_cast<double>(results.steps_at(point).back());
+    for (std::size_t index = point * cells_at_point; index < (point + 1) * cells_at_point;
+         ++index) {
+      if (results.statuses[index] == Status::horizon &&
+          (queries == nullptr || queries->row(results.cell(index)).back() < horizon))
+        results.statuses[index] = Status::stalled;
+    }
+  }
+}
+
 }  // namespace
 
 void migrate(Results& results) {
@@ -97,7 +131,9 @@ void migrate(Results& results) {
     results.provenance["axis"] = by_labels ? "queries" : "step";
   }
   // Parts of format 1 may have been merged into a later file, which then has no usage either.
-  if (results.detail(Usage::declaration().name) == nullptr) tell_quitters(results);
+  if (results.detail(Usage::declaration().name) != nullptr) return;
+  tell_quitters(results);
+  tell_unscored_queries(results);
 }
 
 }  // namespace askbench

@@ -124,8 +124,11 @@ std::string title_of(const Results& results, const Reading& reading) {
       "{}: {}{}", results.about("name"),
       reading.axis.empty() ? "final values"
                            : fmt::format("values at {} {}", reading.axis, reading.limit),
-      results.trials == 1 ? " of one trial"
-                          : fmt::format(", mean ± 95% interval over {} trials", results.trials));
+      results.trials == 1
+          ? " of one trial"
+          : fmt::format(", mean ± 95% interval over {}{} trials",
+                        results.count(Status::missing) > 0 ? "the finished ones of " : "",
+                        results.trials));
 }
 
 /// The first pair of learners that played on unequal terms, if any did.

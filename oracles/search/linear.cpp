@@ -103,6 +103,11 @@ class Linear : public Search::Oracle {
                                    : Search::Rewards{noise_, length(theta_), -reach, reach}};
   }
 
+  /// Drawn arms are in a random order already.
+  TieOrder ties(const Streams& streams) const override {
+    return listed_ ? streams.ties() : TieOrder();
+  }
+
   const Search::Setup& setup() const override { return setup_; }
   const Search::Arms& arms() const override { return arms_; }
   const Search::Truth& truth() const override { return *truth_; }
@@ -170,6 +175,7 @@ class Linear : public Search::Oracle {
       if (parameters[key].is<bool>() ? changing_ : parameters[key].given())
         parameters[key].refuse("listed features and theta are used as they are");
     }
+    listed_ = true;
     theta_ = theta.reals();
     arms_ = listed_arms(rows, shape_.dimension);
   }
@@ -217,6 +223,7 @@ class Linear : public Search::Oracle {
 
   bool logistic_;
   bool changing_;
+  bool listed_ = false;
   double noise_;
   double misspecification_;
   double turn_;

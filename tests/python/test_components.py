@@ -38,7 +38,6 @@ def test_a_late_answer_comes_with_the_features_of_its_round():
         {
             "trials": 3,
             "horizon": 100,
-            "ties": "lowest",
             "oracle": oracles.linear(arms=30, dimension=8, changing=True),
             "labelers": {"count": 10, "latency": 1},
             "learner": [learners.greedy(), {"type": OwnGreedy, "name": "own"}],
