@@ -14,10 +14,10 @@ precompile(askbench_tests <gmock/gmock.h>)
 compile_by_folder(askbench_tests)
 
 # A process for each test would cost more than the tests do.
-foreach(shard RANGE 1)
+foreach(shard RANGE 5)
   add_test(NAME shard-${shard} COMMAND askbench_tests --gtest_brief=1)
   set_tests_properties(shard-${shard} PROPERTIES TIMEOUT 600
-                       ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+                       ENVIRONMENT "GTEST_TOTAL_SHARDS=6;GTEST_SHARD_INDEX=${shard}")
 endforeach()
 
 # Cohorts hand a CPU from thread to thread themselves, so their tests also run under ThreadSanitizer.

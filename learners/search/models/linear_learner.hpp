@@ -56,9 +56,9 @@ class LinearLearner : public Search::Learner {
 };
 
 /// Shows a learner the start items, as if it had asked for them.
-template <class Learner>
-void learn_start(Learner& learner, const Search::Setup& setup) {
-  for (const auto& [item, reward] : setup.start) learner.Learner::observe(0, item, {reward});
+template <class Own>
+void learn_start(Own& learner, const Search::Setup& setup) {
+  for (const auto& [item, reward] : setup.start) learner.Own::observe(0, item, {reward});
 }
 
 }  // namespace askbench
